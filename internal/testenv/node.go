@@ -1,0 +1,85 @@
+package testenv
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// A Binary is the path of a built tierfeed command.
+type Binary string
+
+// Build compiles ./cmd/tierfeed into dir, with the given build tags.
+func Build(dir string, tags ...string) (Binary, error) {
+	root, err := moduleRoot()
+	if err != nil {
+		return "", err
+	}
+	path, err := filepath.Abs(filepath.Join(dir, strings.Join(append([]string{"tierfeed"}, tags...), "-")))
+	if err != nil {
+		return "", err
+	}
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-tags", strings.Join(tags, ","), "-o", path, "./cmd/tierfeed")
+	cmd.Dir = root
+	if _, err := output(cmd); err != nil {
+		return "", err
+	}
+	return Binary(path), nil
+}
+
+// Run runs a subcommand to its end and returns its standard output, trimmed.
+func (b Binary) Run(args ...string) (string, error) {
+	cmd := exec.Command(string(b), args...)
+	cmd.Env = cleanEnviron()
+	out, err := output(cmd)
+	return strings.TrimSpace(string(out)), err
+}
+
+// A Node is a `tierfeed serve` process. It runs in its own folder, so that is where the default
+// --data lies.
+type Node struct {
+	*Process
+}
+
+// Serve starts a node with these flags besides --addr, and waits for /readyz.
+func (b Binary) Serve(opts Options, flags ...string) (*Node, error) {
+	process, err := newProcess("node", 1, opts.CPUs)
+	if err != nil {
+		return nil, err
+	}
+	n := &Node{process}
+	n.argv = append([]string{string(b), "serve", "--addr", n.Addr()}, flags...)
+	n.ready = answersOK(n.URL() + "/readyz")
+	if err := n.launch(); err != nil {
+		return nil, err
+	}
+	return n, nil
+}
+
+// URL returns http://host:port.
+func (n *Node) URL() string { return "http://" + n.Addr() }
+
+// WaitReady waits for /readyz, as after an outage of the database.
+func (n *Node) WaitReady() error { return eventually(n.ready) }
+
+func answersOK(url string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, http.NoBody)
+		if err != nil {
+			return err
+		}
+		request.Close = true
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		if response.StatusCode != http.StatusOK {
+			return fmt.Errorf("%s: %s", url, response.Status)
+		}
+		return nil
+	}
+}
