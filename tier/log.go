@@ -1,0 +1,95 @@
+package tier
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/binary"
+	"errors"
+	"time"
+)
+
+// Position names one state of the database. Seq counts commits. Token is random, so that the
+// same Seq reached again after a backup was restored is another position.
+type Position struct {
+	Seq   uint64
+	Token uint64
+}
+
+const positionSize = 16
+
+// String returns text that is safe in a header, a cookie or a URL.
+func (p Position) String() string {
+	return base64.RawURLEncoding.EncodeToString(p.append(make([]byte, 0, positionSize)))
+}
+
+// ParsePosition reads what [Position.String] wrote. Anything else gives the zero Position,
+// which asks for nothing.
+func ParsePosition(text string) Position {
+	if len(text) != base64.RawURLEncoding.EncodedLen(positionSize) {
+		return Position{}
+	}
+	var raw [positionSize]byte
+	if n, err := base64.RawURLEncoding.Decode(raw[:], []byte(text)); err != nil || n != positionSize {
+		return Position{}
+	}
+	return readPosition(raw[:])
+}
+
+func (p Position) append(dst []byte) []byte {
+	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(dst, p.Seq), p.Token)
+}
+
+func readPosition(raw []byte) Position {
+	return Position{Seq: binary.BigEndian.Uint64(raw), Token: binary.BigEndian.Uint64(raw[8:])}
+}
+
+// Commit is one transaction's row in the log.
+type Commit struct {
+	Position
+	// Prev is the token of the commit before this one.
+	Prev    uint64
+	Changes []Change
+}
+
+// ErrDiverged is what [Log.After] returns for a position that the log does not hold.
+var ErrDiverged = errors.New("tier: the position is not in the log")
+
+// Log is the ordered, gap-free record of changes that a database keeps beside its data.
+// Package sqllog implements it. A log always holds at least one commit, whose Seq is above zero.
+type Log interface {
+	// ID names the database, and keeps its entries apart from others' in the shared tier.
+	ID() string
+	// Start returns the position to follow from: the newest one that is at least age old (else the
+	// oldest held), or a later one if more than maxBytes of changes follow it. Age zero gives the head.
+	Start(ctx context.Context, age time.Duration, maxBytes int) (Position, error)
+	// After returns, in order, commits that follow the position. It reports more when it stopped
+	// before the head, and ErrDiverged when the position's row is gone or has another token.
+	After(ctx context.Context, position Position) (commits []Commit, more bool, err error)
+	// Snapshot runs load in one read-only snapshot, which load's context carries, and returns
+	// the log's head in that snapshot.
+	Snapshot(ctx context.Context, load func(context.Context) error) (Position, error)
+}
+
+// Shared is a cache that all nodes reach. Package redistier implements it. Nothing in it is
+// trusted, so it may lose, keep or garble anything. Its methods return when their context ends.
+type Shared interface {
+	// Get returns the value of each key, nil where there is none, in one round trip.
+	Get(ctx context.Context, keys []string) ([][]byte, error)
+	// Lease tries to take each key's lease for ttl and then looks at its value, in one round trip.
+	Lease(ctx context.Context, keys []string, ttl time.Duration) (won []bool, values [][]byte, err error)
+	// Put stores the records in order, then ends the leases on their keys.
+	Put(ctx context.Context, records []Record) error
+	// Delete removes the keys' values.
+	Delete(ctx context.Context, keys []string) error
+	// Notify wakes the channel's listeners on every node.
+	Notify(ctx context.Context, channel string) error
+	// Listen calls wake on each notice, and whenever it may have missed one, until ctx ends.
+	Listen(ctx context.Context, channel string, wake func())
+}
+
+// Record is a value on its way to the shared tier. One with a nil Value only ends its key's lease.
+type Record struct {
+	Key   string
+	Value []byte
+	TTL   time.Duration
+}
