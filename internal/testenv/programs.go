@@ -83,7 +83,7 @@ func moduleRoot() (string, error) {
 // at something real.
 func cleanEnviron() []string {
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return slices.ContainsFunc([]string{"TIERFEED_", "PG", "MYSQL_", "VGW_", "AWS_"}, func(prefix string) bool {
+		return slices.ContainsFunc([]string{"TIERFEED_", "PG", "MYSQL_", "VGW_", "ROOT_", "AWS_"}, func(prefix string) bool {
 			return strings.HasPrefix(entry, prefix)
 		})
 	})

@@ -98,6 +98,13 @@ func NewRedisCluster(t testing.TB) *RedisCluster {
 	return own(t, cluster, err)
 }
 
+// NewS3 starts an S3 server for one test.
+func NewS3(t testing.TB) *S3 {
+	t.Helper()
+	server, err := StartS3(Options{})
+	return own(t, server, err)
+}
+
 // NewProxy starts a proxy to target, a host:port, for one test.
 func NewProxy(t testing.TB, target string) *Proxy {
 	t.Helper()
