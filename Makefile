@@ -1,0 +1,59 @@
+GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+S3_SERVER     := github.com/versity/versitygw/cmd/versitygw@v1.8.0
+
+MODULES := . $(patsubst %/go.mod,%,$(shell find bench -name go.mod 2>/dev/null))
+UI      := internal/web/ui
+
+DURATION  ?= 20m
+VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PLATFORMS ?= $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)
+
+# Runs a command in every Go module, and stops at the first failure.
+each_module = set -e; for module in $(MODULES); do (cd $$module && $(1)); done
+
+.PHONY: help build test lint tools web web-check bench soak cluster dist
+.NOTPARALLEL:
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build bin/tierfeed
+	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/tierfeed
+
+test: tools lint web-check ## Install what is missing, lint, and run every test
+	$(call each_module,go test -race -timeout 30m ./...)
+
+lint: ## Run golangci-lint and go vet
+	@scripts/go-tool $(GOLANGCI_LINT)
+	$(call each_module,"$(CURDIR)/bin/golangci-lint" run ./...)
+	$(call each_module,go vet ./...)
+
+tools: ## Install the servers and the browser that the tests start
+	@scripts/system-tools cc redis mysql postgres chromium
+	@scripts/go-tool $(S3_SERVER)
+
+web: $(UI)/node_modules/.package-lock.json ## Rebuild the web page's committed bundle
+	cd $(UI) && npm run build
+
+web-check: $(UI)/node_modules/.package-lock.json ## Lint and type-check the web page; check that its bundle is current
+	cd $(UI) && npm run check
+
+$(UI)/node_modules/.package-lock.json: $(UI)/package.json $(UI)/package-lock.json
+	@command -v npm >/dev/null || { echo 'npm is missing: install Node.js 20 or later.' >&2; exit 1; }
+	cd $(UI) && npm ci --no-audit --no-fund
+
+bench: ## Compare tierfeed with its baselines (ARGS=-h for options)
+	@scripts/system-tools nginx wrk redis mysql postgres
+	go run ./bench $(ARGS)
+
+soak: ## Run the fault test for DURATION
+	@scripts/system-tools redis mysql postgres
+	go test ./internal/faulttest -run TestSoak -timeout 0 -v -soak $(DURATION) $(ARGS)
+
+cluster: ## Run three nodes, PostgreSQL and Redis until Ctrl-C
+	@scripts/system-tools redis postgres
+	go run ./internal/testenv/cluster
+
+dist: ## Build archives, Debian packages and checksums in dist/
+	@scripts/system-tools dpkg zip
+	scripts/dist '$(VERSION)' $(PLATFORMS)
