@@ -1,0 +1,84 @@
+import { RefreshCw } from "lucide-preact";
+import type { VNode } from "preact";
+import { useEffect, useMemo } from "preact/hooks";
+import { ApiError } from "../core/api";
+import { useApp } from "../core/app";
+import { useLoad } from "../core/hooks";
+import { Pager } from "../core/pager";
+import { link } from "../core/route";
+import type { Detail, Report } from "../core/types";
+import { Badges, Time } from "../parts/labels";
+import { Moderate } from "../parts/moderate";
+import { Pending } from "../parts/notice";
+
+/** The report queue, with the reports of one post together. */
+export function Reports(): VNode {
+  const { t, api } = useApp();
+  const pager = useMemo(() => new Pager<Report>(api, "admin/reports", {}), [api]);
+  useEffect(() => void pager.restart(), [pager]);
+  const pages = pager.pages.value;
+  const error = pager.error.value;
+  const byPost = Map.groupBy(
+    pages.flatMap((page) => page.items),
+    (report) => report.postId,
+  );
+
+  return (
+    <section class="panel reports">
+      <h2>
+        {t.reports}
+        <button type="button" class="button small quiet icon" title={t.refresh} onClick={() => pager.restart()}>
+          <RefreshCw />
+        </button>
+      </h2>
+      <ul>
+        {[...byPost].map(([id, reports]) => (
+          <ReportedPost key={id} id={id} reports={reports} />
+        ))}
+      </ul>
+      {error || pages.length === 0 ? (
+        <Pending of={{ error, reload: () => pager.restart() }} />
+      ) : pager.ended ? (
+        byPost.size === 0 && <p class="end">{t.noReports}</p>
+      ) : (
+        <button type="button" class="button small" onClick={() => pager.more()}>
+          {t.more}
+        </button>
+      )}
+    </section>
+  );
+}
+
+function ReportedPost({ id, reports }: { id: string; reports: Report[] }): VNode {
+  const app = useApp();
+  const { t, api } = app;
+  const { value: post, error, reload } = useLoad(() => api.get<Detail>(`knowposts/detail/${id}`));
+  const gone = error instanceof ApiError && error.status === 404;
+  return (
+    <li>
+      <div>
+        <h3>
+          {post ? (
+            <a href={link("post", id)}>{post.title}</a>
+          ) : gone ? (
+            t.unavailablePost(id)
+          ) : error ? (
+            app.explain(error)
+          ) : (
+            "…"
+          )}
+          <Badges status={post?.status} />
+        </h3>
+        {reports.map(({ userId, reason, time }) => (
+          <p key={userId + time}>
+            <bdi>{reason}</bdi>
+            <small>
+              {t.reportedBy(userId)} · <Time value={time} />
+            </small>
+          </p>
+        ))}
+      </div>
+      {post && <Moderate post={post} onDone={reload} />}
+    </li>
+  );
+}

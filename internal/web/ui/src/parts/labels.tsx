@@ -1,0 +1,48 @@
+import type { VNode } from "preact";
+import { useApp } from "../core/app";
+import { link } from "../core/route";
+import type { Detail, Served } from "../core/types";
+
+export function ServedChip({ served }: { served: Served | null | undefined }): VNode | null {
+  const { t, format } = useApp();
+  if (!served) return null;
+  return (
+    <span class={`served ${served.tier}`} title={t.servedHint}>
+      <b>{t.tiers[served.tier]}</b> {format.millis(served.millis)}
+    </span>
+  );
+}
+
+export function Time({ value }: { value: string | null }): VNode | null {
+  const { format } = useApp();
+  if (!value) return null;
+  return (
+    <time dateTime={value} title={format.exactly(value)}>
+      {format.ago(value)}
+    </time>
+  );
+}
+
+export function Tags({ tags }: { tags: string[] }): VNode {
+  return (
+    <div class="tags">
+      {tags.map((tag) => (
+        <a key={tag} href={link("tag", tag)} dir="auto">
+          {tag}
+        </a>
+      ))}
+    </div>
+  );
+}
+
+/** What sets a post apart from an ordinary public one. */
+export function Badges({ isTop, visible, status }: Partial<Pick<Detail, "isTop" | "visible" | "status">>): VNode {
+  const { t } = useApp();
+  return (
+    <>
+      {isTop && <span class="badge">{t.pinned}</span>}
+      {visible && visible !== "public" && <span class="badge">{t.visibilities[visible]}</span>}
+      {status && status !== "published" && <span class={`badge ${status}`}>{t.statuses[status]}</span>}
+    </>
+  );
+}
