@@ -3,6 +3,7 @@ package tier
 import (
 	"cmp"
 	"encoding/binary"
+	"math"
 	"reflect"
 )
 
@@ -69,4 +70,14 @@ type Range[K, ID Key] struct {
 	Upward bool
 	// Limit is the number of entries wanted. Fewer mean that the list ends.
 	Limit int
+}
+
+// Start is After, or at the top of the list an entry above all others, so that one query serves both:
+//
+//	WHERE (rank, id) < (?, ?) ORDER BY rank DESC, id DESC LIMIT ?
+func (r Range[K, ID]) Start() Entry[ID] {
+	if r.After == nil {
+		return Entry[ID]{Rank: math.MaxInt64}
+	}
+	return *r.After
 }

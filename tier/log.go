@@ -51,6 +51,10 @@ type Commit struct {
 	Changes []Change
 }
 
+func (c Commit) follows(position Position) bool {
+	return c.Seq == position.Seq+1 && c.Prev == position.Token
+}
+
 // ErrDiverged is what [Log.After] returns for a position that the log does not hold.
 var ErrDiverged = errors.New("tier: the position is not in the log")
 

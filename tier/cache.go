@@ -1,0 +1,159 @@
+package tier
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+	"sync"
+	"time"
+)
+
+var (
+	// ErrUnavailable means that the node could not confirm with the [Log] that it is up to date.
+	ErrUnavailable = errors.New("tier: the change log cannot be reached")
+	// ErrBusy means that a load was given up because [Options.MaxLoads] others were running.
+	ErrBusy = errors.New("tier: too many loads at once")
+	// ErrClosed means that the cache was closed.
+	ErrClosed = errors.New("tier: the cache is closed")
+)
+
+// Cache holds collections under one memory budget and keeps them up to date. It is safe for
+// concurrent use. Hits take no lock.
+type Cache struct {
+	options Options
+	born    time.Time
+	bornAt  int64
+
+	ctx     context.Context
+	stop    context.CancelFunc
+	workers sync.WaitGroup
+
+	follower *follower // nil without a Log
+	sharer   *sharer   // nil without a Shared
+	turns    chan struct{}
+	counters counters
+
+	// mu orders changes against fills: a value is checked against the journal and stored in one step.
+	mu      sync.Mutex
+	journal *journal
+	memory  memory
+	shelves map[string]iter.Seq[*cell]
+}
+
+// New makes a cache. With a Log it first reads the log's position, for which it uses ctx.
+func New(ctx context.Context, options Options) (*Cache, error) {
+	options, err := options.complete()
+	if err != nil {
+		return nil, err
+	}
+	c := &Cache{
+		options: options,
+		born:    time.Now(),
+		turns:   make(chan struct{}, options.MaxLoads),
+		memory:  memory{topics: map[string]*cell{}},
+		shelves: map[string]iter.Seq[*cell]{},
+	}
+	c.bornAt = c.born.UnixNano()
+	c.journal = c.newJournal(Position{})
+	c.ctx, c.stop = context.WithCancel(context.Background())
+	if options.Log == nil {
+		return c, nil
+	}
+	c.follower = newFollower(c)
+	if err := c.follower.startAfresh(ctx); err != nil {
+		c.stop()
+		return nil, fmt.Errorf("tier: reading the log: %w", err)
+	}
+	if options.Shared != nil {
+		c.sharer = startSharer(c)
+	}
+	c.workers.Go(c.follower.run)
+	return c, nil
+}
+
+// Close stops the cache's goroutines and frees its memory. It closes neither the Log nor Shared.
+func (c *Cache) Close() {
+	c.mu.Lock()
+	c.stop()
+	c.mu.Unlock()
+	c.workers.Wait()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.memory.clear()
+}
+
+// Apply reports changes to a cache that has no Log. Call it after the database has committed them.
+// Reads that start afterwards show them. Patches to one key must be applied in the order that they
+// were committed; invalidations may come in any order.
+func (c *Cache) Apply(changes ...Change) error {
+	if c.follower != nil {
+		return errors.New("tier: with a Log, changes go into the log and then to Publish")
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.apply(Commit{Position: Position{Seq: c.journal.head().Seq + 1}, Changes: changes})
+	return nil
+}
+
+// Publish tells the cache of a commit that this node added to the Log. Call it after the database
+// has committed and before acknowledging the write: once it returns, this node's reads show it.
+func (c *Cache) Publish(ctx context.Context, commit Commit) error {
+	if c.follower == nil {
+		return errors.New("tier: without a Log, changes go to Apply")
+	}
+	if c.sharer != nil {
+		c.sharer.announce(commit.Changes)
+	}
+	// Usually nobody else has committed since, and no query is needed.
+	if c.advance([]Commit{commit}) {
+		return nil
+	}
+	return c.Await(ctx, commit.Position)
+}
+
+// advance applies the commits that are new, and reports false at one that doesn't fit the journal.
+func (c *Cache) advance(commits []Commit) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, commit := range commits {
+		if commit.follows(c.journal.head()) {
+			c.apply(commit)
+		} else if !c.journal.holds(commit.Position) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *Cache) apply(commit Commit) {
+	for _, change := range commit.Changes {
+		c.memory.apply(change)
+	}
+	now := c.now()
+	c.journal.add(commit, now)
+	c.makeRoom(now)
+}
+
+func (c *Cache) makeRoom(now int64) {
+	c.counters.evictions.Add(c.memory.shrink(c.options.MaxBytes-c.journal.bytes, now))
+}
+
+// now is in Unix nanoseconds.
+func (c *Cache) now() int64 {
+	if c.options.Now != nil {
+		return c.options.Now().UnixNano()
+	}
+	return c.bornAt + int64(time.Since(c.born))
+}
+
+// register claims a collection's name. A bad one is a mistake in the program, so it panics.
+func (c *Cache) register(name string, cells iter.Seq[*cell]) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if name == "" || strings.ContainsAny(name, ":/") || c.shelves[name] != nil {
+		panic(fmt.Sprintf("tier: the collection name %q must be unique, not empty, and without ':' or '/'", name))
+	}
+	c.shelves[name] = cells
+}

@@ -1,0 +1,167 @@
+package tier
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+// maxTurnWait is how long a load waits for one of [Options.MaxLoads] turns.
+const maxTurnWait = 500 * time.Millisecond
+
+// flight fetches one caller's misses, for all who need them. It has a goroutine of its own, so
+// that no caller's cancellation fails the others.
+type flight struct {
+	cache *Cache
+	// start is the node's position when the flight set out.
+	start Position
+	began int64
+	tasks []task
+
+	sharing     context.Context
+	stopSharing context.CancelFunc
+
+	done chan struct{}
+	// These may be read once done is closed.
+	source     Source
+	sharedWait time.Duration
+}
+
+func (c *Cache) newFlight() *flight { return &flight{cache: c, began: c.now()} }
+
+func (f *flight) launch() {
+	f.done = make(chan struct{})
+	if f.cache.sharer != nil {
+		f.sharing, f.stopSharing = context.WithCancel(f.cache.ctx)
+	}
+	f.cache.workers.Go(f.run)
+}
+
+func (f *flight) run() {
+	missing := f.tasks
+	if f.cache.sharer != nil {
+		missing = f.fromShared(missing)
+		f.stopSharing()
+	}
+	f.load(missing)
+	f.cache.mu.Lock()
+	for _, task := range f.tasks {
+		task.retire()
+	}
+	f.cache.mu.Unlock()
+	close(f.done)
+}
+
+// load runs the tasks' loaders, and fills the tiers from the bottom up.
+func (f *flight) load(tasks []task) {
+	if len(tasks) == 0 {
+		return
+	}
+	c := f.cache
+	f.source = FromLoader
+	stamp, err := f.callLoaders(tasks)
+	if err != nil {
+		for _, task := range tasks {
+			task.fail(err)
+		}
+	} else {
+		// If this fails, the stamp is ahead of the journal: the values serve this flight alone.
+		_ = c.Await(c.ctx, stamp)
+	}
+
+	// What was loaded together expires together, and so is loaded together again.
+	now, ttl := c.now(), jitter(c.options.TTL)
+	copies := make([]outgoing, len(tasks))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i, task := range tasks {
+		copied, topic, ok := task.loaded()
+		life := lifetime{now: now, expires: now + ttl, deadline: c.slotEnd(topic, now+ttl)}
+		if !ok || !task.install(stamp, life) {
+			copied.encode = nil
+		}
+		copied.stamp, copied.deadline, copied.ttl = stamp, life.deadline, time.Duration(ttl)
+		copies[i] = copied
+	}
+	c.share(copies)
+}
+
+// callLoaders takes a turn, and returns the position that the loaders saw.
+func (f *flight) callLoaders(tasks []task) (Position, error) {
+	c := f.cache
+	if err := c.takeTurn(); err != nil {
+		return Position{}, err
+	}
+	defer func() { <-c.turns }()
+	c.counters.loads.Add(1)
+
+	ctx, cancel := context.WithTimeout(c.ctx, c.options.LoadTimeout)
+	defer cancel()
+	var (
+		stamp      = c.position()
+		deliveries []func()
+	)
+	loadAll := func(ctx context.Context) error {
+		deliveries = nil
+		for _, group := range byLoader(tasks) {
+			deliveries = append(deliveries, group[0].loader().loadAll(ctx, group))
+		}
+		return nil
+	}
+	// A loader that ignores its context is left behind, and what it returns is thrown away.
+	finished := make(chan error, 1)
+	go func() {
+		finished <- guard(func() (err error) {
+			if c.options.Log == nil {
+				return loadAll(ctx)
+			}
+			stamp, err = c.options.Log.Snapshot(ctx, loadAll)
+			return err
+		})
+	}()
+	select {
+	case err := <-finished:
+		if err != nil {
+			return Position{}, err
+		}
+		for _, deliver := range deliveries {
+			deliver()
+		}
+		return stamp, nil
+	case <-ctx.Done():
+		if c.ctx.Err() != nil {
+			return Position{}, ErrClosed
+		}
+		return Position{}, fmt.Errorf("the loader did not return in %v: %w", c.options.LoadTimeout, ctx.Err())
+	}
+}
+
+func (c *Cache) takeTurn() error {
+	select {
+	case c.turns <- struct{}{}:
+		return nil
+	default:
+	}
+	timeout := time.NewTimer(maxTurnWait)
+	defer timeout.Stop()
+	select {
+	case c.turns <- struct{}{}:
+		return nil
+	case <-timeout.C:
+		c.counters.loadsShed.Add(1)
+		return ErrBusy
+	case <-c.ctx.Done():
+		return ErrClosed
+	}
+}
+
+// byLoader splits tasks into runs of one collection.
+func byLoader(tasks []task) (groups [][]task) {
+	start := 0
+	for i := 1; i <= len(tasks); i++ {
+		if i == len(tasks) || tasks[i].loader() != tasks[start].loader() {
+			groups, start = append(groups, tasks[start:i]), i
+		}
+	}
+	return groups
+}

@@ -1,0 +1,191 @@
+package tier
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	pollInterval = 200 * time.Millisecond
+	// wakeInterval spaces the polls that other nodes' notices cause.
+	wakeInterval = 10 * time.Millisecond
+	// freshFor is how long after it was sent a poll vouches for the node.
+	freshFor    = 900 * time.Millisecond
+	pollTimeout = 2 * time.Second
+	// logToJournal is about how much larger a change is in the journal than in the log.
+	logToJournal = 8
+)
+
+// follower keeps the cache at the head of the log. It sends one poll at a time, so no reply can
+// arrive after the node has started afresh.
+type follower struct {
+	cache *Cache
+	// confirmed is when the last poll that reached the head was sent.
+	confirmed atomic.Int64
+	failing   atomic.Bool
+
+	demand, notice chan struct{}
+
+	mu sync.Mutex
+	// next is the poll that is not yet sent, shared by all who need one.
+	next *poll
+}
+
+type poll struct {
+	done chan struct{}
+	err  error
+}
+
+func newFollower(cache *Cache) *follower {
+	return &follower{
+		cache:  cache,
+		demand: make(chan struct{}, 1),
+		notice: make(chan struct{}, 1),
+		next:   &poll{done: make(chan struct{})},
+	}
+}
+
+func (f *follower) run() {
+	idle := time.NewTimer(pollInterval)
+	defer idle.Stop()
+	// While resting is set, notices stay in their channel.
+	notices, resting := f.notice, (<-chan time.Time)(nil)
+	for {
+		select {
+		case <-f.cache.ctx.Done():
+			return
+		case <-resting:
+			notices, resting = f.notice, nil
+			continue
+		case <-notices:
+			notices, resting = nil, time.After(wakeInterval)
+		case <-f.demand:
+		case <-idle.C:
+		}
+		f.poll()
+		idle.Reset(pollInterval)
+	}
+}
+
+func (f *follower) poll() {
+	f.mu.Lock()
+	current := f.next
+	f.next = &poll{done: make(chan struct{})}
+	f.mu.Unlock()
+
+	err := f.catchUp()
+	if err != nil && !f.failing.Load() {
+		// One dead connection, or a pause of this process, is not an outage.
+		err = f.catchUp()
+	}
+	if failing := err != nil; f.failing.Swap(failing) != failing && f.cache.ctx.Err() == nil {
+		if failing {
+			f.cache.options.Logger.Error("cannot read the change log", "error", err)
+		} else {
+			f.cache.options.Logger.Info("reading the change log again")
+		}
+	}
+	if err != nil {
+		current.err = fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	close(current.done)
+}
+
+func (f *follower) catchUp() error {
+	sent, err := f.read(f.cache.ctx, f.cache.position(), f.cache.advance)
+	if errors.Is(err, ErrDiverged) {
+		f.confirmed.Store(0)
+		f.cache.counters.resets.Add(1)
+		f.cache.options.Logger.Warn("the change log no longer holds this node's position; emptying the cache")
+		return f.startAfresh(f.cache.ctx)
+	}
+	if err == nil {
+		f.confirmed.Store(sent)
+	}
+	return err
+}
+
+// read hands accept every commit from the position to the head, and returns when its last query was sent.
+func (f *follower) read(ctx context.Context, from Position, accept func([]Commit) bool) (sent int64, err error) {
+	for {
+		sent = f.cache.now()
+		query, cancel := context.WithTimeout(ctx, pollTimeout)
+		commits, more, err := f.cache.options.Log.After(query, from)
+		cancel()
+		switch {
+		case err != nil:
+			return 0, err
+		case !accept(commits):
+			return 0, ErrDiverged
+		case !more || len(commits) == 0:
+			return sent, nil
+		}
+		from = commits[len(commits)-1].Position
+	}
+}
+
+// startAfresh empties the cache. The new journal is filled aside, so that no read is judged by
+// one that has not reached the head.
+func (f *follower) startAfresh(ctx context.Context) error {
+	c := f.cache
+	var preload time.Duration
+	if c.options.Shared != nil {
+		preload = c.options.longestTTL()
+	}
+	query, cancel := context.WithTimeout(ctx, pollTimeout)
+	defer cancel()
+	base, err := c.options.Log.Start(query, preload, int(c.options.MaxBytes/journalShare/logToJournal))
+	if err != nil {
+		return err
+	}
+	fresh := c.newJournal(base)
+	sent, err := f.read(ctx, base, func(commits []Commit) bool {
+		for _, commit := range commits {
+			if !commit.follows(fresh.head()) {
+				return false
+			}
+			fresh.add(commit, c.now())
+		}
+		return true
+	})
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	c.journal = fresh
+	c.memory.clear()
+	c.mu.Unlock()
+	f.confirmed.Store(sent)
+	return nil
+}
+
+// sync waits for a poll that is sent after this call.
+func (f *follower) sync(ctx context.Context) error {
+	f.mu.Lock()
+	next := f.next
+	f.mu.Unlock()
+	signal(f.demand)
+	timeout := time.NewTimer(pollTimeout)
+	defer timeout.Stop()
+	select {
+	case <-next.done:
+		return next.err
+	case <-timeout.C:
+		return fmt.Errorf("%w: no answer in %v", ErrUnavailable, pollTimeout)
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-f.cache.ctx.Done():
+		return ErrClosed
+	}
+}
+
+func signal(channel chan struct{}) {
+	select {
+	case channel <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,88 @@
+package tier
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"runtime/debug"
+)
+
+// Codec turns values into bytes for the shared tier, and back.
+type Codec[V any] struct {
+	Encode func(V) ([]byte, error)
+	Decode func([]byte) (V, error)
+}
+
+func jsonCodec[V any]() *Codec[V] {
+	return &Codec[V]{
+		Encode: func(value V) ([]byte, error) { return json.Marshal(value) },
+		Decode: func(data []byte) (value V, err error) {
+			err = json.Unmarshal(data, &value)
+			return value, err
+		},
+	}
+}
+
+// kind is what items, spans of lists and overlays each do in their own way.
+type kind[K comparable, V any] struct {
+	topic func(K) string
+	// variant tells apart the keys of one topic. It is nil, or empty, for a topic's main key.
+	variant func(K) string
+	load    func(context.Context, []K) (map[K]V, error)
+	replay  func(K, V, []byte) (V, outcome)
+	size    func(V) int
+	codec   *Codec[V]
+}
+
+// patch replays one change. A panic in it makes the value unusable, which is always safe.
+func (k *kind[K, V]) patch(key K, old *held[V], patch []byte) (next *held[V], result outcome) {
+	if len(patch) == 0 || !old.found || k.replay == nil {
+		return nil, unusable
+	}
+	var value V
+	if guard(func() error { value, result = k.replay(key, old.value, patch); return nil }) != nil {
+		return nil, unusable
+	}
+	if result != patched {
+		return old, result
+	}
+	return &held[V]{value: value, found: true}, patched
+}
+
+func (k *kind[K, V]) weigh(value *held[V]) int64 {
+	if !value.found {
+		return 0
+	}
+	return int64(k.size(value.value))
+}
+
+// sharedName is the key's name in the shared tier, less the cache's prefix. A variant goes in
+// front, where no topic can imitate it.
+func (k *kind[K, V]) sharedName(key K, topic string) string {
+	if k.variant != nil {
+		if variant := k.variant(key); variant != "" {
+			return variant + "/" + topic
+		}
+	}
+	return topic
+}
+
+func (k *kind[K, V]) outgoing(key K, topic string, value *held[V]) outgoing {
+	return outgoing{name: k.sharedName(key, topic), encode: func() ([]byte, bool, error) {
+		if !value.found {
+			return nil, false, nil
+		}
+		payload, err := k.codec.Encode(value.value)
+		return payload, true, err
+	}}
+}
+
+// guard turns a panic in the user's code into an error that keeps its stack.
+func guard(run func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panicked: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return run()
+}

@@ -1,0 +1,5 @@
+//go:build !tier_nostamps
+
+package tier
+
+const stampsEnabled = true

@@ -1,0 +1,163 @@
+package tier
+
+import (
+	"context"
+	"iter"
+	"slices"
+)
+
+// Walk yields the entries beyond a place, or from the top if it is nil. Several lists are merged
+// in order, and loaded in batches. Entries are loaded as they are needed. An error ends the walk.
+func (l *Lists[K, ID]) Walk(ctx context.Context, after *Entry[ID], lists ...K) iter.Seq2[Entry[ID], error] {
+	return func(yield func(Entry[ID], error) bool) {
+		if err := l.walk(ctx, lists, after, false, yield); err != nil {
+			yield(Entry[ID]{}, err)
+		}
+	}
+}
+
+// WalkUp is Walk towards the top: it yields the entries before a place, nearest first.
+// The loader must honour [Range.Upward].
+func (l *Lists[K, ID]) WalkUp(ctx context.Context, before Entry[ID], lists ...K) iter.Seq2[Entry[ID], error] {
+	return func(yield func(Entry[ID], error) bool) {
+		if err := l.walk(ctx, lists, &before, true, yield); err != nil {
+			yield(Entry[ID]{}, err)
+		}
+	}
+}
+
+// walker is a place in one list: a span, less the entries already passed.
+type walker[K, ID Key] struct {
+	key spanKey[K, ID]
+	span[ID]
+}
+
+func (l *Lists[K, ID]) walk(ctx context.Context, lists []K, from *Entry[ID], upward bool, yield func(Entry[ID], error) bool) error {
+	s, err := l.table.cache.enter(ctx)
+	if err != nil {
+		return err
+	}
+	if s.read == nil {
+		// The walk's loads share one allowance for the shared tier.
+		s.read = &Read{}
+	}
+	walkers, err := l.seek(ctx, s, lists, from, upward)
+	if err != nil {
+		return err
+	}
+	heap := make(walkerHeap[K, ID], 0, len(walkers))
+	for i := range walkers {
+		if err := l.refill(ctx, s, &walkers[i]); err != nil {
+			return err
+		}
+		if len(walkers[i].entries) > 0 {
+			heap = append(heap, &walkers[i])
+		}
+	}
+	for i := len(heap)/2 - 1; i >= 0; i-- {
+		heap.sink(i)
+	}
+	for len(heap) > 0 && yield(heap[0].entries[0], nil) {
+		first := heap[0]
+		first.entries = first.entries[1:]
+		if err := l.refill(ctx, s, first); err != nil {
+			return err
+		}
+		if len(first.entries) == 0 {
+			heap[0] = heap[len(heap)-1]
+			heap = heap[:len(heap)-1]
+		}
+		heap.sink(0)
+	}
+	return nil
+}
+
+// seek places a walker in each list: in its window where that reaches, else in a span that starts
+// at the place. Only the span that is walked becomes a view's part, so that a change at the top of
+// a list leaves its deeper pages alone.
+func (l *Lists[K, ID]) seek(ctx context.Context, s scope, lists []K, from *Entry[ID], upward bool) ([]walker[K, ID], error) {
+	keys := make([]spanKey[K, ID], len(lists))
+	for i, list := range lists {
+		keys[i] = topSpan[K, ID](list)
+	}
+	batch := l.table.want(keys)
+	if err := l.table.cache.fetch(ctx, s, batch); err != nil {
+		return nil, err
+	}
+	if from != nil {
+		for i := range keys {
+			keys[i], batch.values[i] = l.spanAt(s, keys[i], batch.values[i], *from, upward)
+		}
+		if err := l.table.cache.fetch(ctx, s, batch); err != nil {
+			return nil, err
+		}
+	}
+	batch.useAll(s)
+	walkers := make([]walker[K, ID], len(lists))
+	for i, key := range keys {
+		w := &walkers[i]
+		w.key, w.span = key, batch.values[i].value
+		if from == nil {
+			continue
+		}
+		at, present := slices.BinarySearchFunc(w.entries, *from, key.compare)
+		switch {
+		case upward && !key.upward:
+			w.entries, w.last, w.key.upward = slices.Clone(w.entries[:at]), true, true
+			slices.Reverse(w.entries)
+		case present:
+			w.entries = w.entries[at+1:]
+		default:
+			w.entries = w.entries[at:]
+		}
+	}
+	return walkers, nil
+}
+
+// spanAt follows the cached window from its top to the span that covers a place. Past the window,
+// it names one that starts at the place, with no value.
+func (l *Lists[K, ID]) spanAt(s scope, key spanKey[K, ID], value *held[span[ID]], place Entry[ID], upward bool) (spanKey[K, ID], *held[span[ID]]) {
+	for !value.value.last && place.Compare(value.value.edge) > 0 {
+		if key = key.next(value.value); !upward {
+			if value = l.table.look(key, s.now); value != nil {
+				continue
+			}
+		}
+		key.upward = upward
+		return key.from(place, firstSpan), nil
+	}
+	return key, value
+}
+
+// refill moves a walker whose span is used up to the next one that has entries.
+func (l *Lists[K, ID]) refill(ctx context.Context, s scope, w *walker[K, ID]) error {
+	for len(w.entries) == 0 && !w.last {
+		w.key = w.key.next(w.span)
+		next, err := l.table.get(ctx, s, w.key)
+		if err != nil {
+			return err
+		}
+		s.use(next.origin)
+		w.span = next.value
+	}
+	return nil
+}
+
+// walkerHeap keeps first the walker whose next entry comes soonest.
+type walkerHeap[K, ID Key] []*walker[K, ID]
+
+func (h walkerHeap[K, ID]) sink(i int) {
+	for child := 2*i + 1; child < len(h); i, child = child, 2*child+1 {
+		if child+1 < len(h) && h.before(child+1, child) {
+			child++
+		}
+		if !h.before(child, i) {
+			return
+		}
+		h[i], h[child] = h[child], h[i]
+	}
+}
+
+func (h walkerHeap[K, ID]) before(i, j int) bool {
+	return h[i].key.compare(h[i].entries[0], h[j].entries[0]) < 0
+}
