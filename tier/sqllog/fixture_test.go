@@ -1,0 +1,140 @@
+package sqllog
+
+import (
+	"context"
+	"database/sql"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	_ "modernc.org/sqlite"
+
+	"github.com/tierfeed/tierfeed/internal/testenv"
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+var servers testenv.Servers
+
+func TestMain(m *testing.M) {
+	defer servers.Close()
+	m.Run()
+}
+
+// database is where a test's nodes meet.
+type database struct {
+	url     string
+	dialect Dialect
+}
+
+func eachDatabase(t *testing.T, test func(*testing.T, database)) {
+	servers.EachDatabase(t, func(t *testing.T, url string) {
+		switch {
+		case url == "":
+			file := filepath.Join(t.TempDir(), "test.db")
+			d := database{file + "?_pragma=busy_timeout(30000)&_pragma=journal_mode(WAL)&_pragma=synchronous(OFF)", SQLite}
+			check(t, d.connect(t).Ping()) // switching to WAL does not wait for other connections
+			test(t, d)
+		case strings.HasPrefix(url, testenv.MySQL):
+			test(t, database{url, MySQL})
+		default:
+			test(t, database{url, PostgreSQL})
+		}
+	})
+}
+
+func (d database) connect(t *testing.T) *sql.DB {
+	t.Helper()
+	db, err := sql.Open("sqlite", d.url)
+	if d.dialect != SQLite {
+		check(t, db.Close())
+		db, err = testenv.OpenSQL(d.url)
+	}
+	check(t, err)
+	t.Cleanup(func() { _ = db.Close() })
+	return db
+}
+
+// open starts a node, with a pool of its own.
+func (d database) open(t *testing.T) *Log {
+	t.Helper()
+	return openOn(t, d.connect(t), Options{Dialect: d.dialect})
+}
+
+func openOn(t *testing.T, db *sql.DB, options Options) *Log {
+	t.Helper()
+	l, err := Open(t.Context(), db, options)
+	check(t, err)
+	t.Cleanup(func() { check(t, l.Close()) })
+	return l
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// exec runs a template, in which {log} and {head} are the log's tables.
+func exec(t *testing.T, l *Log, template string, args ...any) {
+	t.Helper()
+	_, err := l.db.ExecContext(t.Context(), l.sql(template), args...)
+	check(t, err)
+}
+
+func head(t *testing.T, l *Log) tier.Position {
+	t.Helper()
+	position, err := l.Start(t.Context(), 0, 0)
+	check(t, err)
+	return position
+}
+
+// appendAll makes n commits of the same changes in one transaction.
+func appendAll(t *testing.T, l *Log, n int, changes ...tier.Change) []tier.Commit {
+	t.Helper()
+	tx, err := l.db.BeginTx(t.Context(), nil)
+	check(t, err)
+	defer tx.Rollback()
+	last, err := l.Lock(t.Context(), tx)
+	check(t, err)
+	commits := make([]tier.Commit, n)
+	for i := range commits {
+		commits[i], err = l.AppendAfter(t.Context(), tx, last, changes)
+		check(t, err)
+		last = commits[i].Position
+	}
+	check(t, tx.Commit())
+	return commits
+}
+
+// The counter is a user's table, whose one number each logged write raises.
+func createCounter(t *testing.T, l *Log) {
+	t.Helper()
+	exec(t, l, `CREATE TABLE counter (n BIGINT NOT NULL)`)
+	exec(t, l, `INSERT INTO counter VALUES (0)`)
+}
+
+func raiseCounter(ctx context.Context, l *Log, cache *tier.Cache) (tier.Position, error) {
+	return l.Update(ctx, cache, func(tx *sql.Tx) ([]tier.Change, error) {
+		var n int64
+		if err := tx.QueryRowContext(ctx, `SELECT n FROM counter`).Scan(&n); err != nil {
+			return nil, err
+		}
+		_, err := tx.ExecContext(ctx, l.sql(`UPDATE counter SET n = ?`), n+1)
+		return []tier.Change{tier.Invalidate("counter", 0)}, err
+	})
+}
+
+func readCounter(ctx context.Context, l *Log) (n uint64, err error) {
+	rows, err := l.QueryContext(ctx, `SELECT n FROM counter`)
+	if err != nil {
+		return 0, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(&n); err != nil {
+			return 0, err
+		}
+	}
+	return n, rows.Err()
+}

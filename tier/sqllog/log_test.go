@@ -1,0 +1,190 @@
+package sqllog
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+func TestNodesThatStartTogetherShareOneLog(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, d database) {
+		logs, errs := make([]*Log, 6), make([]error, 6)
+		var nodes sync.WaitGroup
+		for i := range logs {
+			db := d.connect(t)
+			nodes.Go(func() { logs[i], errs[i] = Open(t.Context(), db, Options{Dialect: d.dialect}) })
+		}
+		nodes.Wait()
+		check(t, errors.Join(errs...))
+		first := head(t, logs[0])
+		for _, l := range logs {
+			if got := head(t, l); l.ID() != logs[0].ID() || len(l.ID()) != idLength || got != first || got.Seq != 1 {
+				t.Errorf("a node has id %q at %+v, another %q at %+v", l.ID(), got, logs[0].ID(), first)
+			}
+			defer l.Close()
+		}
+		if other := openOn(t, d.connect(t), Options{Dialect: d.dialect, Table: "other_log"}); other.ID() == logs[0].ID() {
+			t.Error("two logs have one id")
+		}
+	})
+}
+
+func TestOpenNamesTheBadOption(t *testing.T) {
+	db := database{":memory:", SQLite}.connect(t)
+	for name, options := range map[string]Options{
+		"Dialect":   {},
+		"Table":     {Dialect: SQLite, Table: "log; DROP TABLE posts"},
+		"Retention": {Dialect: SQLite, Retention: -time.Second},
+	} {
+		if _, err := Open(t.Context(), db, options); err == nil || !strings.Contains(err.Error(), name) {
+			t.Errorf("a bad %s gave %v", name, err)
+		}
+	}
+}
+
+func TestConcurrentUpdatesAreSerialAndGapFree(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, d database) {
+		const writers, each = 4, 15
+		follower := d.open(t)
+		createCounter(t, follower)
+		at := head(t, follower)
+		var running sync.WaitGroup
+		defer running.Wait()
+		for range writers {
+			l := d.open(t)
+			running.Go(func() {
+				for range each {
+					if _, err := raiseCounter(t.Context(), l, nil); err != nil {
+						t.Error(err)
+					}
+				}
+			})
+		}
+		// After refuses a gap, so following while they write checks the order of commits.
+		for at.Seq < 1+writers*each && !t.Failed() {
+			commits, _, err := follower.After(t.Context(), at)
+			check(t, err)
+			for _, commit := range commits {
+				at = commit.Position
+			}
+			var n uint64
+			stamp, err := follower.Snapshot(t.Context(), func(ctx context.Context) (err error) {
+				n, err = readCounter(ctx, follower)
+				return err
+			})
+			if err != nil || stamp.Seq != n+1 {
+				t.Fatalf("the counter is %d at position %d: %v", n, stamp.Seq, err)
+			}
+		}
+	})
+}
+
+func TestLockSeesPastTheTransactionsSnapshot(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, d database) {
+		l := d.open(t)
+		createCounter(t, l)
+		tx, err := l.db.BeginTx(t.Context(), nil)
+		check(t, err)
+		defer tx.Rollback()
+		check(t, tx.QueryRow(`SELECT n FROM counter`).Scan(new(int)))
+		other := appendAll(t, d.open(t), 1)[0]
+
+		commit, err := l.Append(t.Context(), tx, tier.Change{Topic: "a"})
+		if d.dialect == SQLite {
+			if err == nil {
+				t.Fatal("SQLite wrote from an old snapshot")
+			}
+			return
+		}
+		check(t, errors.Join(err, tx.Commit()))
+		if commit.Prev != other.Token || head(t, l) != commit.Position {
+			t.Fatalf("%+v does not follow %+v", commit, other)
+		}
+	})
+}
+
+func TestAppendAfterRefusesAnOldHead(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, d database) {
+		l := d.open(t)
+		old := head(t, l)
+		appendAll(t, l, 1)
+		tx, err := l.db.BeginTx(t.Context(), nil)
+		check(t, err)
+		defer tx.Rollback()
+		if _, err := l.AppendAfter(t.Context(), tx, old, nil); err == nil {
+			t.Fatal("the log forked")
+		}
+	})
+}
+
+func TestFailedUpdateLeavesNothing(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, d database) {
+		l := d.open(t)
+		createCounter(t, l)
+		refusal := errors.New("refused")
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		for _, fail := range []func() error{
+			func() error { return refusal },
+			func() error { panic(refusal) },
+			func() error { cancel(); return nil },
+		} {
+			func() {
+				defer func() { _ = recover() }()
+				_, err := l.Update(ctx, nil, func(tx *sql.Tx) ([]tier.Change, error) {
+					_, err := tx.Exec(`UPDATE counter SET n = 100`)
+					return []tier.Change{{Topic: "a"}}, errors.Join(err, fail())
+				})
+				if !errors.Is(err, refusal) && !errors.Is(err, context.Canceled) {
+					t.Errorf("got %v", err)
+				}
+			}()
+		}
+		position, err := raiseCounter(t.Context(), l, nil)
+		check(t, err)
+		if n, err := readCounter(t.Context(), l); n != 1 || position.Seq != 2 {
+			t.Fatalf("the counter is %d at position %d: %v", n, position.Seq, err)
+		}
+	})
+}
+
+func TestUpdateLeavesItsNodeFresh(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, d database) {
+		l, other := d.open(t), d.open(t)
+		createCounter(t, l)
+		cache, err := tier.New(t.Context(), tier.Options{Log: l})
+		check(t, err)
+		defer cache.Close()
+		counter := tier.NewItems(cache, tier.ItemOptions[int, uint64]{
+			Name: "counter",
+			Load: func(ctx context.Context, _ []int) (map[int]uint64, error) {
+				n, err := readCounter(ctx, l)
+				return map[int]uint64{0: n}, err
+			},
+		})
+		expect := func(want uint64) {
+			t.Helper()
+			if got, _, err := counter.Get(t.Context(), 0); got != want || err != nil {
+				t.Fatalf("got %d, want %d: %v", got, want, err)
+			}
+		}
+		expect(0)
+		_, err = raiseCounter(t.Context(), l, cache)
+		check(t, err)
+		expect(1)
+
+		theirs, err := raiseCounter(t.Context(), other, nil)
+		check(t, err)
+		ours, err := l.Update(t.Context(), cache, func(*sql.Tx) ([]tier.Change, error) { return nil, nil })
+		if err != nil || ours != theirs {
+			t.Fatalf("a write that changed nothing gave %+v, want %+v: %v", ours, theirs, err)
+		}
+		expect(2)
+	})
+}
