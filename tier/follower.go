@@ -128,14 +128,20 @@ func (f *follower) read(ctx context.Context, from Position, accept func([]Commit
 	}
 }
 
-// startAfresh empties the cache. The new journal is filled aside, so that no read is judged by
-// one that has not reached the head.
+// startAfresh empties the cache. With a shared tier, the new journal reaches back to the oldest
+// stamp there, unless that stretch of the log is damaged.
 func (f *follower) startAfresh(ctx context.Context) error {
-	c := f.cache
-	var preload time.Duration
-	if c.options.Shared != nil {
-		preload = c.options.longestTTL()
+	if f.cache.options.Shared != nil {
+		if err := f.startFrom(ctx, f.cache.options.longestTTL()); !errors.Is(err, ErrDiverged) {
+			return err
+		}
 	}
+	return f.startFrom(ctx, 0)
+}
+
+// startFrom fills the new journal aside, so that no read is judged by one that has not reached the head.
+func (f *follower) startFrom(ctx context.Context, preload time.Duration) error {
+	c := f.cache
 	query, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()
 	base, err := c.options.Log.Start(query, preload, int(c.options.MaxBytes/journalShare/logToJournal))

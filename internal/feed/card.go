@@ -1,0 +1,89 @@
+package feed
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tierfeed/tierfeed/internal/post"
+)
+
+// card is a post's own fields as finished JSON. It holds nothing of any viewer.
+type card struct {
+	ID, Num, Revision int64
+	Access            post.Access
+	// Members are those that an item and a detail have in common.
+	Members string
+	// Cover and Images are JSON values.
+	Cover, Images string
+}
+
+func newCard(p *post.Post, links post.Links) *card {
+	images := make([]string, len(p.Images))
+	for i, stored := range p.Images {
+		images[i] = links.Resolve(stored)
+	}
+	var cover, published string
+	if len(images) > 0 {
+		cover = images[0]
+	}
+	if !p.Draft {
+		published = post.FormatTime(p.PublishTime)
+	}
+	b := make([]byte, 0, 512)
+	b = strconv.AppendInt(append(b, `"id":"`...), p.ID, 10)
+	b = appendText(append(b, `","title":`...), p.Title)
+	b = appendText(append(b, `,"description":`...), p.Description)
+	b = appendTexts(append(b, `,"tags":`...), p.Tags)
+	b = strconv.AppendBool(append(b, `,"isTop":`...), p.Pinned)
+	b = appendText(append(b, `,"visible":`...), p.Visible.String())
+	b = appendTextOrNull(append(b, `,"publishTime":`...), published)
+	b = append(append(b, `,"custom":`...), cmp.Or(p.Custom, "{}")...)
+	return &card{
+		ID: p.ID, Num: p.Num, Revision: p.Revision, Access: p.Access,
+		Members: string(b),
+		Cover:   string(appendTextOrNull(b[:0], cover)),
+		Images:  string(appendTexts(b[:0], images)),
+	}
+}
+
+// author is a profile, with what posts show of it as finished JSON.
+type author struct {
+	Profile post.Profile
+	Members string
+	// Tags is a JSON value.
+	Tags string
+}
+
+func newAuthor(profile post.Profile, links post.Links) *author {
+	b := make([]byte, 0, 256)
+	b = appendText(append(b, `"authorId":`...), profile.ID)
+	b = appendText(append(b, `,"authorNickname":`...), profile.Nickname)
+	b = appendTextOrNull(append(b, `,"authorAvatar":`...), links.Resolve(profile.Avatar))
+	return &author{Profile: profile, Members: string(b), Tags: string(appendTextOrNull(b[:0], profile.TagJSON))}
+}
+
+func appendText(dst []byte, text string) []byte {
+	// The only error is for invalid UTF-8, which is never stored, and is replaced even then.
+	dst, _ = jsontext.AppendQuote(dst, text)
+	return dst
+}
+
+func appendTextOrNull(dst []byte, text string) []byte {
+	if text == "" {
+		return append(dst, "null"...)
+	}
+	return appendText(dst, text)
+}
+
+func appendTexts(dst []byte, texts []string) []byte {
+	dst = append(dst, '[')
+	for i, text := range texts {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = appendText(dst, text)
+	}
+	return append(dst, ']')
+}

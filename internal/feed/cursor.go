@@ -1,0 +1,102 @@
+package feed
+
+import (
+	"encoding/base64"
+	"encoding/binary"
+	"hash/crc32"
+	"math"
+
+	"github.com/tierfeed/tierfeed/internal/change"
+	"github.com/tierfeed/tierfeed/internal/post"
+)
+
+// The kinds of cursor. Clients keep cursors across releases, so the numbers never change.
+const (
+	// downward is a nextCursor.
+	downward = 1
+	// amongPinned is a nextCursor that has not yet left the pinned posts.
+	amongPinned = 2
+	// atHead is a headCursor.
+	atHead = 3
+	// upward is the nextCursor of an answer to since.
+	upward = 4
+
+	maxCursorLength = 512
+)
+
+// cursor is all the state of a walk, so that it goes on on any node.
+type cursor struct {
+	kind int64
+	// head is the newest post when the walk began.
+	head change.Entry
+	// after is the last post handed out.
+	after change.Entry
+	// ranked is the hot feed's ranking.
+	ranked int64
+	// pinned are the ids that the walk put first, and passed how many of them it has handed out.
+	pinned []int64
+	passed int64
+}
+
+// belowEverything is the head of an empty list.
+func belowEverything() change.Entry { return change.Entry{Rank: math.MinInt64} }
+
+func (c *cursor) numbers() []*int64 {
+	if c.kind == atHead || c.kind == upward {
+		return []*int64{&c.head.Rank, &c.head.ID}
+	}
+	return []*int64{&c.head.Rank, &c.head.ID, &c.after.Rank, &c.after.ID, &c.ranked, &c.passed}
+}
+
+// encode ends the cursor with a checksum that ties it to its list.
+func (c *cursor) encode(key pageKey) string {
+	raw := append(make([]byte, 0, 64), byte(c.kind))
+	for _, number := range c.numbers() {
+		raw = binary.AppendVarint(raw, *number)
+	}
+	for _, id := range c.pinned {
+		raw = binary.AppendVarint(raw, id)
+	}
+	return base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint32(raw, checksum(key, raw)))
+}
+
+func checksum(key pageKey, raw []byte) uint32 {
+	return crc32.Update(crc32.ChecksumIEEE([]byte(key.feed.String()+key.subject)), crc32.IEEETable, raw)
+}
+
+// parseCursor reads the key's cursor or since, which must come from the same list.
+func parseCursor(key pageKey) (cursor, error) {
+	c, ok := decodeCursor(key)
+	switch {
+	case key.since && (!ok || c.kind != atHead):
+		return c, post.Invalid("since must be a headCursor of this list")
+	case !key.since && (!ok || c.kind == atHead):
+		return c, post.Invalid("cursor must be a nextCursor of this list")
+	}
+	return c, nil
+}
+
+func decodeCursor(key pageKey) (c cursor, ok bool) {
+	if len(key.cursor) > maxCursorLength {
+		return c, false
+	}
+	raw, err := base64.RawURLEncoding.DecodeString(key.cursor)
+	end := len(raw) - crc32.Size
+	if err != nil || end < 1 || binary.BigEndian.Uint32(raw[end:]) != checksum(key, raw[:end]) {
+		return c, false
+	}
+	c.kind = int64(raw[0])
+	fixed := c.numbers()
+	for rest := raw[1:end]; len(rest) > 0; {
+		number, size := binary.Varint(rest)
+		if size <= 0 {
+			return c, false
+		}
+		if rest = rest[size:]; len(fixed) > 0 {
+			*fixed[0], fixed = number, fixed[1:]
+		} else {
+			c.pinned = append(c.pinned, number)
+		}
+	}
+	return c, len(fixed) == 0 && c.kind >= downward && c.kind <= upward && c.passed >= 0 && c.passed <= int64(len(c.pinned))
+}

@@ -1,0 +1,138 @@
+package feed
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/tierfeed/tierfeed/internal/change"
+	"github.com/tierfeed/tierfeed/internal/post"
+)
+
+// detail is one post's page. It is cached whoever may see it, and checked on every hit.
+type detail struct {
+	// page is nil if there is no such post. It ends with the body's address.
+	page   *page
+	access post.Access
+}
+
+const addressEnd = `"}`
+
+func (d *detail) size() int {
+	if d.page == nil {
+		return 0
+	}
+	return d.page.size()
+}
+
+// Detail answers one post.
+func (r *Read) Detail(id int64) (Answer, error) {
+	seeing, err := r.lens(r.ctx)
+	if err != nil {
+		return Answer{}, err
+	}
+	found, ok := r.reader.details.Cached(r.ctx, id)
+	if !ok {
+		if found, err = r.reader.buildDetail(r.ctx, id); err != nil {
+			return Answer{}, err
+		}
+	}
+	if found.page == nil {
+		return Answer{}, post.ErrNoPost
+	}
+	if err := seeing.require(found.access); err != nil {
+		return Answer{}, err
+	}
+	if seeing.open(found.access) {
+		return r.answer(found.page)
+	}
+	// A signature is the viewer's alone, so it is added after the cache.
+	shared := found.page.json
+	signed := slices.Concat(shared[:len(shared)-len(addressEnd)], []byte(r.reader.grant(id, r.caller)), []byte(addressEnd))
+	return r.answer(&page{json: signed, flags: found.page.flags, probe: found.page.probe, hash: hashOf(signed)})
+}
+
+func (r *Reader) buildDetail(ctx context.Context, id int64) (*detail, error) {
+	return r.details.Build(ctx, id, func(ctx context.Context) (*detail, error) {
+		seeing, err := (&Read{reader: r}).lens(ctx)
+		if err != nil {
+			return nil, err
+		}
+		found, _, err := r.cardAndCounts(ctx, id)
+		if err != nil || found == nil {
+			return &detail{}, err
+		}
+		items, err := seeing.complete([]item{{card: found}})
+		if err != nil || len(items) == 0 {
+			return &detail{}, err
+		}
+		address := r.bodyAddress(found)
+		w := newPageWriter(items, len(found.Images)+len(address))
+		w.post(items[0])
+		w.write(`,"type":"image_text","images":`, found.Images, `,"authorTagJson":`, items[0].author.Tags, `,"contentUrl":`)
+		w.json = appendText(w.json, address)
+		built := &detail{page: w.finish(), access: found.Access}
+		r.compressor.keepCopies(built.page)
+		return built, nil
+	})
+}
+
+// bodyAddress names the revision, so that a node that lags knows to catch up before it answers.
+func (r *Reader) bodyAddress(of *card) string {
+	return r.links.PublicURL + "/api/v1/knowposts/" + strconv.FormatInt(of.ID, 10) + "/content?v=" + strconv.FormatInt(of.Revision, 10)
+}
+
+// cardAndCounts gives a nil card if there is no such post.
+func (r *Reader) cardAndCounts(ctx context.Context, id int64) (*card, post.Counts, error) {
+	ids := []int64{id}
+	cards, counts := r.cards.Want(ids), r.counts.Want(ids)
+	if err := r.cache.Fetch(ctx, cards, counts); err != nil {
+		return nil, post.Counts{}, err
+	}
+	found, _ := cards.Value(0)
+	held, _ := counts.Value(0)
+	return found, held, nil
+}
+
+// Counts answers a post's counts.
+func (r *Read) Counts(id int64) (post.Counts, error) {
+	seeing, err := r.lens(r.ctx)
+	if err != nil {
+		return post.Counts{}, err
+	}
+	found, counts, err := r.reader.cardAndCounts(r.ctx, id)
+	if err != nil {
+		return post.Counts{}, err
+	}
+	if found == nil {
+		return post.Counts{}, post.ErrNoPost
+	}
+	if err := seeing.require(found.Access); err != nil {
+		return post.Counts{}, err
+	}
+	return counts, nil
+}
+
+// Batch answers those of the posts that the viewer may see, in the order asked, each once.
+func (r *Read) Batch(ids []int64) (Answer, error) {
+	if len(ids) > MaxBatch {
+		return Answer{}, post.Invalid("ids holds more than %d ids", MaxBatch)
+	}
+	seeing, err := r.lens(r.ctx)
+	if err != nil {
+		return Answer{}, err
+	}
+	entries := make([]change.Entry, 0, len(ids))
+	for i, id := range ids {
+		if !slices.Contains(ids[:i], id) {
+			entries = append(entries, change.Entry{ID: id})
+		}
+	}
+	found := picker{lens: &seeing, admits: anything, want: len(entries)}
+	if err := found.resolve(entries); err != nil {
+		return Answer{}, err
+	}
+	w := newPageWriter(found.items, 0)
+	w.items(found.items)
+	return r.answer(w.finish())
+}

@@ -1,0 +1,91 @@
+package feed
+
+import (
+	"errors"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/tierfeed/tierfeed/internal/post"
+)
+
+// Bodies and images are fetched with no token or position, from whichever node. So where this node
+// would refuse, or has an older revision than the address names, it catches up and looks again.
+
+// Body answers a post's Markdown, given the query of its contentUrl. Restricted is set unless
+// everyone may see it.
+func (r *Read) Body(id int64, query string) (content string, restricted bool, err error) {
+	// A parameter that can't be read counts as absent.
+	parameters, _ := url.ParseQuery(query)
+	revision, _ := strconv.ParseInt(parameters.Get("v"), 10, 64)
+	caller := r.reader.granted(id, parameters.Get(grantParameter))
+
+	body, restricted, err := r.body(id, caller)
+	if errors.Is(err, post.ErrNoPost) || err == nil && body.Revision < revision {
+		if err = r.reader.cache.Sync(r.ctx); err == nil {
+			body, restricted, err = r.body(id, caller)
+		}
+	}
+	if err != nil {
+		return "", false, err
+	}
+	return body.Content, restricted, nil
+}
+
+func (r *Read) body(id int64, caller *post.Caller) (body post.Body, restricted bool, err error) {
+	body, found, err := r.reader.bodies.Get(r.ctx, id)
+	if err != nil {
+		return body, false, err
+	}
+	granted := Read{reader: r.reader, ctx: r.ctx}
+	var refusal *post.Error
+	if err := granted.signIn(r.ctx, caller); errors.As(err, &refusal) {
+		granted = Read{reader: r.reader, ctx: r.ctx}
+	} else if err != nil {
+		return body, false, err
+	}
+	seeing, err := granted.lens(r.ctx)
+	switch {
+	case err != nil:
+		return body, false, err
+	case !found:
+		return body, false, post.ErrNoPost
+	case seeing.open(body.Access):
+		return body, false, nil
+	default:
+		return body, true, seeing.require(body.Access)
+	}
+}
+
+// Image answers what is known of an image that may be served.
+func (r *Read) Image(key string) (post.Upload, error) {
+	if !post.ValidUploadKey(key) {
+		return post.Upload{}, post.ErrNoImage
+	}
+	key = strings.Clone(key)
+	upload, err := r.image(key)
+	if errors.Is(err, post.ErrNoImage) {
+		if err = r.reader.cache.Sync(r.ctx); err == nil {
+			return r.image(key)
+		}
+	}
+	return upload, err
+}
+
+func (r *Read) image(key string) (post.Upload, error) {
+	seeing, err := r.lens(r.ctx)
+	if err != nil {
+		return post.Upload{}, err
+	}
+	upload, served, err := r.reader.uploads.Get(r.ctx, key)
+	owner := seeing.sanctions.Standing(upload.Owner)
+	if served && upload.Post != 0 {
+		var of *card
+		of, served, err = r.reader.cards.Get(r.ctx, upload.Post)
+		served = served && !of.Access.Down(owner)
+	}
+	if err == nil && (!served || owner.Erased) {
+		err = post.ErrNoImage
+	}
+	return upload, err
+}

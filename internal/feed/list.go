@@ -1,0 +1,78 @@
+package feed
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/tierfeed/tierfeed/internal/post"
+)
+
+// List answers a page of a feed.
+func (r *Read) List(query Query) (Answer, error) {
+	key, err := query.key()
+	if err != nil {
+		return Answer{}, err
+	}
+	if key.feed == Hot && key.cursor != "" {
+		if err := r.reader.checkRanking(key); err != nil {
+			return Answer{}, err
+		}
+	}
+	blocking := len(r.account.Blocks) > 0
+	// Where page n starts depends on every post before it, so a block anywhere may move it.
+	if !key.feed.personal() && (!blocking || key.page <= 1) {
+		shared, err := r.page(key)
+		if err != nil {
+			return Answer{}, err
+		}
+		if !blocking || !slices.ContainsFunc(shared.authors, r.account.Blocked) {
+			return r.answer(shared)
+		}
+	}
+	viewer := r.viewer()
+	key.viewer, key.admin = viewer.Num, viewer.Admin
+	own, err := r.page(key)
+	if err != nil {
+		return Answer{}, err
+	}
+	return r.answer(own)
+}
+
+func (r *Reader) checkRanking(key pageKey) error {
+	from, err := parseCursor(key)
+	if err == nil && r.Now().Sub(time.Unix(from.ranked, 0)) > post.RankingLife {
+		return post.Invalid("cursor is of a ranking that is more than an hour old: start again from the first page")
+	}
+	return err
+}
+
+func (r *Read) page(key pageKey) (*page, error) {
+	if cached, ok := r.reader.pages.Cached(r.ctx, key); ok {
+		return cached, nil
+	}
+	return r.buildPage(key.detached())
+}
+
+func (r *Read) buildPage(key pageKey) (*page, error) {
+	return r.reader.pages.Build(r.ctx, key, func(ctx context.Context) (*page, error) {
+		// A shared page is built as an anonymous reader sees it, whoever asked first.
+		builder := Read{reader: r.reader}
+		if key.viewer != 0 {
+			if err := builder.signIn(ctx, r.caller); err != nil {
+				return nil, err
+			}
+		}
+		seeing, err := builder.lens(ctx)
+		if err != nil {
+			return nil, err
+		}
+		found, err := seeing.fill(key)
+		if err != nil {
+			return nil, err
+		}
+		built := found.render(key)
+		r.reader.compressor.keepCopies(built)
+		return built, nil
+	})
+}

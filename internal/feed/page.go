@@ -1,0 +1,103 @@
+package feed
+
+import (
+	"strconv"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/tierfeed/tierfeed/internal/post"
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+const (
+	unset = "false"
+	// itemOverhead is room for what an item holds beside its fragments.
+	itemOverhead = 150
+	// envelopeRoom is room for what a page holds beside its items and cursors.
+	envelopeRoom = 128
+)
+
+// page is an answer as an anonymous reader gets it, and where in it a viewer's flags go.
+type page struct {
+	json []byte
+	// flags are the offsets of each item's liked and faved, in the order of the probe's bits.
+	flags []uint32
+	probe *tier.Probe
+	// hash is of json, and so the same on every node.
+	hash string
+	// serial tells a cached page from every other in this process. It is zero for the rest.
+	serial uint64
+	// authors are those of the items and of the one after them. A viewer who blocks none of them
+	// would get the same page.
+	authors []int64
+}
+
+// item is the fragments of one post on a page.
+type item struct {
+	entry  tier.Entry[int64]
+	card   *card
+	author *author
+	counts post.Counts
+	status string
+}
+
+// pageWriter splices fragments into a page.
+type pageWriter struct {
+	json  []byte
+	flags []uint32
+	bits  []uint64
+}
+
+func newPageWriter(items []item, extra int) *pageWriter {
+	size := envelopeRoom + extra
+	for _, it := range items {
+		size += itemOverhead + len(it.card.Members) + len(it.card.Cover) + len(it.author.Members) + len(it.author.Tags)
+	}
+	return &pageWriter{json: make([]byte, 0, size), flags: make([]uint32, 0, 2*len(items)), bits: make([]uint64, 0, 2*len(items))}
+}
+
+func (w *pageWriter) write(pieces ...string) {
+	for _, piece := range pieces {
+		w.json = append(w.json, piece...)
+	}
+}
+
+// items opens the page's object and writes its items.
+func (w *pageWriter) items(items []item) {
+	w.write(`{"items":[`)
+	for i, it := range items {
+		if i > 0 {
+			w.write(",")
+		}
+		w.post(it)
+		w.write(`,"coverImage":`, it.card.Cover, `,"tagJson":`, it.author.Tags, "}")
+	}
+	w.write("]")
+}
+
+// post opens a post's object and writes what an item and a detail have in common.
+func (w *pageWriter) post(it item) {
+	w.write("{", it.card.Members, ",", it.author.Members, `,"status":"`, it.status, `","likeCount":`)
+	w.json = strconv.AppendUint(w.json, uint64(it.counts.Likes), 10)
+	w.json = strconv.AppendUint(append(w.json, `,"favoriteCount":`...), uint64(it.counts.Favs), 10)
+	w.flag(`,"liked":`, post.Like.Bit(it.card.Num))
+	w.flag(`,"faved":`, post.Fav.Bit(it.card.Num))
+}
+
+func (w *pageWriter) flag(name string, bit uint64) {
+	w.write(name)
+	w.flags, w.bits = append(w.flags, uint32(len(w.json))), append(w.bits, bit)
+	w.write(unset)
+}
+
+func (w *pageWriter) finish() *page {
+	w.write("}")
+	return &page{json: w.json, flags: w.flags, probe: tier.NewProbe(w.bits), hash: hashOf(w.json)}
+}
+
+func hashOf(json []byte) string { return strconv.FormatUint(xxhash.Sum64(json), 36) }
+
+func (p *page) size() int {
+	const itself = 256 // with its key's text
+	return itself + cap(p.json) + 4*cap(p.flags) + 8*cap(p.authors) + p.probe.Size()
+}
