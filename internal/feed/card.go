@@ -43,8 +43,8 @@ func newCard(p *post.Post, links post.Links) *card {
 	return &card{
 		ID: p.ID, Num: p.Num, Revision: p.Revision, Access: p.Access,
 		Members: string(b),
-		Cover:   string(appendTextOrNull(b[:0], cover)),
-		Images:  string(appendTexts(b[:0], images)),
+		Cover:   string(appendTextOrNull(nil, cover)),
+		Images:  string(appendTexts(nil, images)),
 	}
 }
 
@@ -61,7 +61,7 @@ func newAuthor(profile post.Profile, links post.Links) *author {
 	b = appendText(append(b, `"authorId":`...), profile.ID)
 	b = appendText(append(b, `,"authorNickname":`...), profile.Nickname)
 	b = appendTextOrNull(append(b, `,"authorAvatar":`...), links.Resolve(profile.Avatar))
-	return &author{Profile: profile, Members: string(b), Tags: string(appendTextOrNull(b[:0], profile.TagJSON))}
+	return &author{Profile: profile, Members: string(b), Tags: string(appendTextOrNull(nil, profile.TagJSON))}
 }
 
 func appendText(dst []byte, text string) []byte {

@@ -15,6 +15,9 @@ const (
 	gzipLevel = 3
 	// gzipTTL only frees memory: a changed page has another serial, and so other copies.
 	gzipTTL = time.Minute
+	// settledAge is when a page starts to keep personal copies. Those of a page that changes more
+	// often would be outdated before their viewers came back, and only push other things out.
+	settledAge = 500 * time.Millisecond
 )
 
 // compressor keeps one gzipped copy of a cached page for each set of flags that is asked for.
@@ -45,7 +48,7 @@ func newCompressor(cache *tier.Cache) *compressor {
 }
 
 // keepCopies marks a page as one that will be asked for again.
-func (c *compressor) keepCopies(p *page) { p.serial = c.serials.Add(1) }
+func (c *compressor) keepCopies(p *page) { p.serial, p.built = c.serials.Add(1), time.Now() }
 
 func (c *compressor) gzip(answer *Answer) []byte {
 	key := copyKey{answer.page.serial, answer.flags}
@@ -61,7 +64,7 @@ func (c *compressor) gzip(answer *Answer) []byte {
 	_, _ = worker.writer.Write(worker.plain)
 	_ = worker.writer.Close()
 	packed := bytes.Clone(worker.packed.Bytes())
-	if key.serial != 0 {
+	if key.serial != 0 && (answer.Shared() != nil || time.Since(answer.page.built) > settledAge) {
 		c.copies.Put(key, packed, cap(packed), gzipTTL)
 	}
 	return packed

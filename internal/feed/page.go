@@ -2,6 +2,7 @@ package feed
 
 import (
 	"strconv"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -27,6 +28,7 @@ type page struct {
 	hash string
 	// serial tells a cached page from every other in this process. It is zero for the rest.
 	serial uint64
+	built  time.Time
 	// authors are those of the items and of the one after them. A viewer who blocks none of them
 	// would get the same page.
 	authors []int64

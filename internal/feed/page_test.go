@@ -1,0 +1,119 @@
+package feed
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"io"
+	"reflect"
+	"strconv"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/tierfeed/tierfeed/internal/post"
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+// Text that imitates a flag must never be taken for one.
+func trickyText() *rapid.Generator[string] {
+	return rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{`","liked":false,"`, `\`, "</script>\u2028", "𠮷😀"}))
+}
+
+func orNull(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}
+
+// drawItem returns an item's fragments and, worked out apart from them, its plain form.
+func drawItem(t *rapid.T, num int64) (item, map[string]any) {
+	p := &post.Post{
+		ID: rapid.Int64Min(1).Draw(t, "id"), Num: num, Access: post.Access{Author: 1, Visible: post.Unlisted},
+		Title: trickyText().Draw(t, "title"), Description: trickyText().Draw(t, "description"),
+		Tags: rapid.SliceOfN(trickyText(), 0, 2).Draw(t, "tags"), Pinned: rapid.Bool().Draw(t, "pinned"),
+		Custom: `{"liked":false}`, PublishTime: 1_500_000,
+	}
+	cover := rapid.SampledFrom([]string{"", `/a"b.png`}).Draw(t, "cover")
+	if cover != "" {
+		p.Images = []string{cover, "/second.png"}
+	}
+	by := post.Profile{ID: trickyText().Draw(t, "author"), Nickname: trickyText().Draw(t, "nickname"), Avatar: cover, TagJSON: trickyText().Draw(t, "tagJson")}
+	counts := post.Counts{Likes: rapid.Uint32().Draw(t, "likes"), Favs: rapid.Uint32().Draw(t, "favs")}
+	return item{card: newCard(p, post.Links{}), author: newAuthor(by, post.Links{}), counts: counts, status: "published"}, map[string]any{
+		"id": strconv.FormatInt(p.ID, 10), "title": p.Title, "description": p.Description, "tags": append([]string{}, p.Tags...),
+		"isTop": p.Pinned, "visible": "unlisted", "publishTime": "1970-01-01T00:00:01.5Z", "custom": map[string]bool{"liked": false},
+		"coverImage": orNull(cover), "authorId": by.ID, "authorNickname": by.Nickname, "authorAvatar": orNull(cover),
+		"tagJson": orNull(by.TagJSON), "status": "published", "likeCount": counts.Likes, "favoriteCount": counts.Favs,
+	}
+}
+
+func TestASplicedPageEqualsThePlainlyEncodedOne(t *testing.T) {
+	cache, err := tier.New(t.Context(), tier.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer cache.Close()
+	compressor := newCompressor(cache)
+	for seed := range 60 {
+		// Example draws from a fixed seed.
+		failure := rapid.Custom(func(t *rapid.T) string {
+			items := make([]item, rapid.SampledFrom([]int{0, 1, 20, 33, MaxBatch}).Draw(t, "items"))
+			plain := make([]map[string]any, len(items))
+			for i := range items {
+				items[i], plain[i] = drawItem(t, int64(i+1))
+			}
+			w := newPageWriter(items, 0)
+			w.items(items)
+			shared := w.finish()
+			compressor.keepCopies(shared)
+			shared.built = shared.built.Add(-2 * settledAge)
+			tags := map[string]string{}
+			for viewer := range 3 {
+				answer := Answer{page: shared, compressor: compressor}
+				for flag := range 2 * len(items) {
+					set := viewer > 0 && rapid.Bool().Draw(t, "flag")
+					plain[flag/2][[]string{"liked", "faved"}[flag%2]] = set
+					if set {
+						answer.flags[flag/64] |= 1 << (flag % 64)
+					}
+				}
+				if failure := compare(&answer, plain, tags); failure != "" {
+					return failure
+				}
+			}
+			return ""
+		}).Example(seed)
+		if failure != "" {
+			t.Fatalf("seed %d: %s", seed, failure)
+		}
+	}
+}
+
+func compare(answer *Answer, items []map[string]any, tags map[string]string) (failure string) {
+	spliced := answer.Append(nil)
+	plain, _ := json.Marshal(map[string]any{"items": items})
+	var got, want any
+	if json.Unmarshal(spliced, &got) != nil || json.Unmarshal(plain, &want) != nil || !reflect.DeepEqual(got, want) {
+		return "spliced " + string(spliced) + "\nplain " + string(plain)
+	}
+	if shared := answer.Shared(); shared != nil && !bytes.Equal(shared, spliced) {
+		return "the shared bytes are not the viewer's"
+	}
+	for range 2 {
+		unpacker, err := gzip.NewReader(bytes.NewReader(answer.Gzip()))
+		if err != nil {
+			return err.Error()
+		}
+		if unpacked, err := io.ReadAll(unpacker); err != nil || !bytes.Equal(unpacked, spliced) {
+			return "gzipped " + string(unpacked)
+		}
+	}
+	tag := string(answer.AppendETag(nil, false))
+	if earlier, seen := tags[tag]; seen && earlier != string(spliced) || tag == string(answer.AppendETag(nil, true)) {
+		return "two representations share the tag " + tag
+	}
+	tags[tag] = string(spliced)
+	return ""
+}
