@@ -1,0 +1,49 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"strings"
+
+	"github.com/tierfeed/tierfeed/tier/sqllog"
+)
+
+// A dialect is all that differs between databases once they are connected.
+type dialect struct {
+	kind sqllog.Dialect
+
+	// types fills in the schema. Text is binary everywhere, so no character set or collation
+	// touches it. {wide} and {narrow} end a table's definition.
+	types *strings.Replacer
+	// indexExists recognises the error of a CREATE INDEX that was run before.
+	indexExists func(error) bool
+	// lockSchema, if set, keeps other nodes from migrating until unlock is called.
+	lockSchema func(ctx context.Context, db *sql.DB) (unlock func(), err error)
+	// syncsCommits asks a server whether its commits are durable.
+	syncsCommits string
+
+	// bind, if set, rewrites a query and its arguments for the driver.
+	bind func(query string, args []any) (string, []any)
+	// chunk says how many of the remaining rows go into the next statement.
+	chunk func(rows int) int
+	// openTuples and closeTuples surround the rows in "(a, b) IN …", so that it uses the key.
+	openTuples, closeTuples string
+	// onConflict starts the assignments that turn an INSERT into an update of the row with this key.
+	onConflict func(key string) string
+	// proposed names, in those assignments, the value that the INSERT brought.
+	proposed func(column string) string
+	// keyset selects (n, place, id, mark) from one range of a list for each row of keysetArgs.
+	keyset     func(compare, order string) repeated
+	keysetArgs func(args []any, n int, list string, place, id int64, limit int) []any
+}
+
+// serverChunk spends few round trips.
+func serverChunk(rows int) int { return min(rows, 1000) }
+
+func standardOnConflict(key string) string { return " ON CONFLICT (" + key + ") DO UPDATE SET " }
+
+func standardProposed(column string) string { return "excluded." + column }
+
+func standardKeysetArgs(args []any, n int, list string, place, id int64, limit int) []any {
+	return append(args, n, list, place, id, limit)
+}

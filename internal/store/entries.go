@@ -1,0 +1,90 @@
+package store
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tierfeed/tierfeed/internal/change"
+	"github.com/tierfeed/tierfeed/internal/post"
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+// Range asks for consecutive entries of a list.
+type Range = tier.Range[post.List, int64]
+
+// Entries loads each range, at the same cost at any depth.
+func (r reader) Entries(ctx context.Context, ranges []Range) ([][]change.Entry, error) {
+	type row struct {
+		n int
+		change.Entry
+	}
+	results := make([][]change.Entry, len(ranges))
+	scan := scanEach(func(e *row) []any { return []any{&e.n, &e.Rank, &e.ID, &e.Mark} },
+		func(e row) { results[e.n] = append(results[e.n], e.Entry) })
+	for _, upward := range []bool{false, true} {
+		statement, args := r.dialect.rangeQuery(ranges, upward)
+		if err := r.queryEach(ctx, statement, args, scan); err != nil {
+			return nil, err
+		}
+	}
+	// The parts of a larger query need not keep their order.
+	for n, entries := range results {
+		slices.SortFunc(entries, change.Entry.Compare)
+		if ranges[n].Upward {
+			slices.Reverse(entries)
+		}
+	}
+	return results, nil
+}
+
+// rangeQuery selects those of the ranges that go in one direction.
+func (d *dialect) rangeQuery(ranges []Range, upward bool) (statement repeated, args []any) {
+	for n, wanted := range ranges {
+		if wanted.Upward != upward {
+			continue
+		}
+		after := change.Entry{Rank: math.MaxInt64, ID: math.MaxInt64}
+		if wanted.After != nil {
+			after = *wanted.After
+		}
+		args = d.keysetArgs(args, n, string(wanted.List), after.Rank, after.ID, wanted.Limit)
+	}
+	if upward {
+		return d.keyset(">", "place, id"), args
+	}
+	return d.keyset("<", "place DESC, id DESC"), args
+}
+
+// Top loads the first entries of a list.
+func (r reader) Top(ctx context.Context, list post.List, limit int) ([]change.Entry, error) {
+	results, err := r.Entries(ctx, []Range{{List: list, Limit: limit}})
+	if err != nil {
+		return nil, err
+	}
+	return results[0], nil
+}
+
+// ListEntry is an entry with the list that it is in.
+type ListEntry struct {
+	List post.List
+	change.Entry
+}
+
+// InsertEntries adds entries that are not there yet.
+func (tx *Tx) InsertEntries(ctx context.Context, entries []ListEntry) error {
+	return tx.insert(ctx, "tf_entries", "list, place, id, mark", flatten(entries, func(args []any, e ListEntry) []any {
+		return append(args, string(e.List), e.Rank, e.ID, int64(e.Mark))
+	}))
+}
+
+// DeleteEntries removes entries, whatever their marks.
+func (tx *Tx) DeleteEntries(ctx context.Context, entries []ListEntry) error {
+	return tx.execEach(ctx, tx.dialect.inTuples("DELETE FROM tf_entries WHERE", "list, place, id"),
+		flatten(entries, func(args []any, e ListEntry) []any { return append(args, string(e.List), e.Rank, e.ID) }))
+}
+
+// DeleteList removes all the entries of a list, which must be short.
+func (tx *Tx) DeleteList(ctx context.Context, list post.List) error {
+	return tx.Exec(ctx, "DELETE FROM tf_entries WHERE list = ?", list)
+}

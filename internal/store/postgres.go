@@ -1,0 +1,158 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/tierfeed/tierfeed/tier/sqllog"
+)
+
+// Nothing here outlives a transaction, neither a setting nor a lock nor a prepared statement, so
+// it all works behind PgBouncer.
+
+func postgresDialect() *dialect {
+	return &dialect{
+		kind: sqllog.PostgreSQL,
+		types: strings.NewReplacer("{int}", "BIGINT", "{small}", "SMALLINT", "{name}", "BYTEA", "{text}", "BYTEA",
+			"{wide}", "", "{narrow}", ""),
+		lockSchema:   lockPostgresSchema,
+		syncsCommits: "SELECT current_setting('fsync') = 'on'",
+		bind:         bindPostgres,
+		chunk:        serverChunk,
+		openTuples:   "(VALUES ", closeTuples: ")",
+		onConflict: standardOnConflict,
+		proposed:   standardProposed,
+		// One plan serves all the ranges, and can't be a scan and sort of a list thought to be short.
+		keyset: func(compare, order string) repeated {
+			return repeated{
+				head: "SELECT r.n, e.* FROM (VALUES ", row: "(?, ?, ?, ?, ?)", separator: ", ",
+				tail: ") r (n, list, place, id, size), LATERAL (SELECT place, id, mark FROM tf_entries WHERE list = r.list" +
+					" AND (place, id) " + compare + " (r.place, r.id) ORDER BY " + order + " LIMIT r.size) e",
+			}
+		},
+		keysetArgs: standardKeysetArgs,
+	}
+}
+
+func (s *Store) openPostgres(ctx context.Context, address *url.URL) error {
+	config, err := pgx.ParseConfig(address.String())
+	if err != nil || misplacedPassword(address) {
+		return errors.New("--db is not a valid PostgreSQL URL: use postgres://user:password@host:port/name, " +
+			"percent-encode the password, and check any options after the ?")
+	}
+	config.DefaultQueryExecMode = pgx.QueryExecModeExec
+	config.ConnectTimeout = connectTimeout
+	pool := func(connections int, begin string) *sql.DB {
+		return sized(sql.OpenDB(postgresConnector{stdlib.GetConnector(*config), begin}), connections)
+	}
+	s.dialect = postgresDialect()
+	s.setup = pool(2, "BEGIN ISOLATION LEVEL READ COMMITTED")
+	// A writer only looks rows up by key. Left to itself, the planner hashes tables of middling size.
+	s.writes = pool(2, fmt.Sprintf(`BEGIN ISOLATION LEVEL READ COMMITTED;
+		SET LOCAL idle_in_transaction_session_timeout = %d; SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off;
+		SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`, idleLimit.Milliseconds()))
+	s.reads = pool(serverReads, "")
+	s.polls = pool(1, "")
+	return s.reach(ctx, address)
+}
+
+// bindPostgres writes numbers into the query, which gives them a type without asking the server,
+// and sends text as bytes.
+func bindPostgres(query string, args []any) (string, []any) {
+	bound := make([]byte, 0, len(query)+8*len(args))
+	var texts []any
+	for _, arg := range args {
+		before, after, _ := strings.Cut(query, "?")
+		bound, query = append(bound, before...), after
+		value, err := driver.DefaultParameterConverter.ConvertValue(arg)
+		if err != nil {
+			panic(err)
+		}
+		switch value := value.(type) {
+		case int64:
+			bound = strconv.AppendInt(bound, value, 10)
+		case bool:
+			if value {
+				bound = append(bound, '1')
+			} else {
+				bound = append(bound, '0')
+			}
+		case string:
+			texts = append(texts, []byte(value))
+			bound = append(strconv.AppendInt(append(bound, '$'), int64(len(texts)), 10), "::bytea"...)
+		default:
+			panic(fmt.Sprintf("store: an argument of type %T", arg))
+		}
+	}
+	return string(append(bound, query...)), texts
+}
+
+func lockPostgresSchema(ctx context.Context, db *sql.DB) (unlock func(), err error) {
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	// The number spells "tierfeed".
+	if _, err := tx.ExecContext(ctx, "SELECT pg_advisory_xact_lock(x'7469657266656564'::bigint)"); err != nil {
+		return nil, errors.Join(err, tx.Rollback())
+	}
+	return func() { _ = tx.Rollback() }, nil
+}
+
+type postgresConnector struct {
+	driver.Connector
+	// begin, if set, replaces BEGIN, and so applies a transaction's settings in the same round trip.
+	begin string
+}
+
+func (c postgresConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := c.Connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return postgresConn{conn.(*stdlib.Conn), c.begin}, nil
+}
+
+// postgresConn has database/sql try another connection when one turns out dead at a BEGIN or a read.
+type postgresConn struct {
+	*stdlib.Conn
+	begin string
+}
+
+func (c postgresConn) BeginTx(ctx context.Context, opts driver.TxOptions) (driver.Tx, error) {
+	if c.begin == "" || opts.ReadOnly {
+		tx, err := c.Conn.BeginTx(ctx, opts)
+		return tx, c.markDead(ctx, err)
+	}
+	tx, err := c.Conn.Conn().BeginTx(ctx, pgx.TxOptions{BeginQuery: c.begin})
+	return postgresTx{ctx, tx}, c.markDead(ctx, err)
+}
+
+func (c postgresConn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
+	rows, err := c.Conn.QueryContext(ctx, query, args)
+	return rows, c.markDead(ctx, err)
+}
+
+func (c postgresConn) markDead(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() == nil && c.Conn.Conn().IsClosed() {
+		return fmt.Errorf("%w: %w", driver.ErrBadConn, err)
+	}
+	return err
+}
+
+type postgresTx struct {
+	ctx context.Context
+	tx  pgx.Tx
+}
+
+func (t postgresTx) Commit() error   { return t.tx.Commit(t.ctx) }
+func (t postgresTx) Rollback() error { return t.tx.Rollback(t.ctx) }
