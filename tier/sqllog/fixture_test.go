@@ -125,16 +125,10 @@ func raiseCounter(ctx context.Context, l *Log, cache *tier.Cache) (tier.Position
 	})
 }
 
-func readCounter(ctx context.Context, l *Log) (n uint64, err error) {
-	rows, err := l.QueryContext(ctx, `SELECT n FROM counter`)
+func readCounter(ctx context.Context, l *Log) (uint64, error) {
+	rows, err := Select(ctx, l, func(n *uint64) []any { return []any{n} }, `SELECT n FROM counter`)
 	if err != nil {
 		return 0, err
 	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := rows.Scan(&n); err != nil {
-			return 0, err
-		}
-	}
-	return n, rows.Err()
+	return rows[0], nil
 }

@@ -22,15 +22,6 @@ func Tx(ctx context.Context) *sql.Tx {
 	return current.tx
 }
 
-// QueryContext runs a query in the snapshot that a loader's context carries, and outside a loader on
-// the pool for reads.
-func (l *Log) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	if current, _ := ctx.Value(snapshotKey{}).(snapshot); current.log == l {
-		return current.tx.QueryContext(ctx, query, args...)
-	}
-	return l.reads.QueryContext(ctx, query, args...)
-}
-
 // Snapshot runs load in one read-only snapshot, whatever the server's default isolation, and returns
 // the log's head in it. The cache calls it around every load. It adds three round trips to load's.
 func (l *Log) Snapshot(ctx context.Context, load func(context.Context) error) (tier.Position, error) {
