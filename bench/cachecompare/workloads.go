@@ -1,0 +1,233 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+const (
+	stampedeReaders = 100 // on each node
+	stampedeLoad    = 20 * time.Millisecond
+	raceLoad        = 5 * time.Millisecond
+	racePause       = 20 * time.Millisecond // between writes
+	raceReaders     = 4                     // on each node
+
+	allocationsRow   = "Page of 20 hits, allocations"
+	staleAtWriterRow = "Stale reads on the writer's node, %"
+	staleCarriedRow  = "Stale reads elsewhere, carrying the write's position, %"
+	staleRow         = "Stale reads elsewhere, carrying nothing, %"
+)
+
+// effort sizes one round.
+type effort struct {
+	rounds  int
+	hitTime time.Duration
+	pages   int // in each row that misses
+	writes  int
+}
+
+// products is how many a contender's database needs.
+func (e effort) products() int { return e.rounds * (e.pages*(pageSize+2) + 4*pageSize) }
+
+// workload gives one or more rows. Lower is better in all of them.
+type workload struct {
+	rows []string
+	// raced rows are averaged, since a median would hide a rare wrong answer.
+	raced bool
+	run   func(*site) ([]float64, error)
+}
+
+func workloads() []workload {
+	return []workload{
+		{rows: []string{"One hit, ns"}, run: (*site).oneHit},
+		{rows: []string{"Page of 20 hits, one core, ns", "Page of 20 hits, two cores, ns", allocationsRow}, run: (*site).pageOfHits},
+		{rows: []string{"Page with 2 misses, µs"}, run: (*site).pageWithMisses},
+		{rows: []string{"Cold page, µs", "Cold node, warm Redis, µs"}, run: (*site).coldPage},
+		{rows: []string{"Stampede over three nodes, loads of each item"}, raced: true, run: (*site).stampede},
+		{rows: []string{staleAtWriterRow}, raced: true, run: func(s *site) ([]float64, error) { return s.race(s.nodes[:1], false) }},
+		{rows: []string{staleCarriedRow}, raced: true, run: func(s *site) ([]float64, error) { return s.race(s.nodes[1:], true) }},
+		{rows: []string{staleRow}, raced: true, run: func(s *site) ([]float64, error) { return s.race(s.nodes[1:], false) }},
+	}
+}
+
+// site is three nodes of one contender, on a database and a Redis of their own.
+type site struct {
+	effort
+	db    *database
+	nodes []node
+	hot   []string
+}
+
+// read gets a page of products that were never updated, and checks it.
+func read(n node, ids []string) error {
+	sum, err := n.page(context.Background(), ids)
+	if err == nil && sum != int64(len(ids)) {
+		return fmt.Errorf("a page of %d products has versions that add up to %d", len(ids), sum)
+	}
+	return err
+}
+
+// timeHits runs hit on that many cores, and returns the time that passes for each call, in nanoseconds.
+func (s *site) timeHits(cores int, hit func() error) (float64, error) {
+	if err := read(s.nodes[0], s.hot); err != nil {
+		return 0, err
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
+	const batch = 100
+	var calls atomic.Int64
+	var group errgroup.Group
+	began := time.Now()
+	for range cores {
+		group.Go(func() error {
+			for more := true; more; more = time.Since(began) < s.hitTime {
+				for range batch {
+					if err := hit(); err != nil {
+						return err
+					}
+				}
+				calls.Add(batch)
+			}
+			return nil
+		})
+	}
+	err := group.Wait()
+	return float64(time.Since(began)) / float64(calls.Load()), err
+}
+
+func (s *site) oneHit() ([]float64, error) {
+	each, err := s.timeHits(1, func() error {
+		version, err := s.nodes[0].one(context.Background(), s.hot[0])
+		if err == nil && version != 1 {
+			return fmt.Errorf("a product has version %d", version)
+		}
+		return err
+	})
+	return []float64{each}, err
+}
+
+func (s *site) pageOfHits() (results []float64, err error) {
+	hit := func() error { return read(s.nodes[0], s.hot) }
+	for cores := 1; cores <= 2; cores++ {
+		each, err := s.timeHits(cores, hit)
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, each)
+	}
+	allocations := testing.AllocsPerRun(1000, func() { err = hit() })
+	return append(results, allocations), err
+}
+
+// timePages reads the pages one after another, and returns the time for each in microseconds.
+func timePages(n node, pages [][]string) (float64, error) {
+	began := time.Now()
+	for _, ids := range pages {
+		if err := read(n, ids); err != nil {
+			return 0, err
+		}
+	}
+	return float64(time.Since(began).Microseconds()) / float64(len(pages)), nil
+}
+
+func (s *site) pageWithMisses() ([]float64, error) {
+	var pages [][]string
+	for range s.pages {
+		pages = append(pages, slices.Concat(s.hot[:9], s.db.unread(2), s.hot[11:]))
+	}
+	each, err := timePages(s.nodes[0], pages)
+	return []float64{each}, err
+}
+
+func (s *site) coldPage() ([]float64, error) {
+	pages := slices.Collect(slices.Chunk(s.db.unread(s.pages*pageSize), pageSize))
+	cold, err := timePages(s.nodes[0], pages)
+	if err != nil {
+		return nil, err
+	}
+	time.Sleep(20 * time.Millisecond) // tier and sturdyc write to Redis in the background
+	warm, err := timePages(s.nodes[1], pages)
+	return []float64{cold, warm}, err
+}
+
+func (s *site) stampede() ([]float64, error) {
+	s.db.delay.Store(int64(stampedeLoad))
+	defer s.db.delay.Store(0)
+	ids, before, start := s.db.unread(pageSize), s.db.loaded.Load(), make(chan struct{})
+	var readers errgroup.Group
+	for _, n := range slices.Repeat(s.nodes, stampedeReaders) {
+		readers.Go(func() error {
+			<-start
+			return read(n, ids)
+		})
+	}
+	close(start)
+	err := readers.Wait()
+	return []float64{float64(s.db.loaded.Load()-before) / pageSize}, err
+}
+
+// race has the first node update one product while all nodes read it through slow loads. It returns
+// the share of the judged nodes' reads that missed a write acknowledged before they began.
+func (s *site) race(judged []node, carryPosition bool) ([]float64, error) {
+	s.db.delay.Store(int64(raceLoad))
+	defer s.db.delay.Store(0)
+	type write struct {
+		version  int64
+		position tier.Position
+	}
+	var (
+		ctx, id      = context.Background(), s.db.unread(1)[0]
+		acknowledged atomic.Pointer[write]
+		reads, stale atomic.Int64
+		done         atomic.Bool
+		group        errgroup.Group
+	)
+	acknowledged.Store(&write{version: 1})
+	for _, n := range slices.Repeat(s.nodes, raceReaders) {
+		group.Go(func() error {
+			for more := true; more; time.Sleep(time.Millisecond) {
+				more = !done.Load()
+				last := acknowledged.Load()
+				if carryPosition {
+					if err := n.await(ctx, last.position); err != nil {
+						return err
+					}
+				}
+				version, err := n.one(ctx, id)
+				if err != nil {
+					return err
+				}
+				if slices.Contains(judged, n) {
+					if reads.Add(1); version < last.version {
+						stale.Add(1)
+					}
+				}
+			}
+			return nil
+		})
+	}
+	group.Go(func() error {
+		defer done.Store(true)
+		for i := range s.writes {
+			// Every other write comes while the load after the one before is still under way.
+			time.Sleep([]time.Duration{racePause, raceLoad / 2}[i%2])
+			position, err := s.nodes[0].update(ctx, id)
+			if err != nil {
+				return err
+			}
+			acknowledged.Store(&write{int64(i) + 2, position})
+		}
+		time.Sleep(racePause)
+		return nil
+	})
+	err := group.Wait()
+	return []float64{100 * float64(stale.Load()) / float64(reads.Load())}, err
+}
