@@ -79,8 +79,14 @@ func (c *Cache) Close() {
 	c.stop()
 	c.mu.Unlock()
 	c.workers.Wait()
+	c.reset(c.newJournal(Position{}))
+}
+
+// reset replaces the journal, and drops the values that the old one vouched for.
+func (c *Cache) reset(fresh *journal) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.journal = fresh
 	c.memory.clear()
 }
 
@@ -106,21 +112,20 @@ func (c *Cache) Publish(ctx context.Context, commit Commit) error {
 	if c.sharer != nil {
 		c.sharer.announce(commit.Changes)
 	}
-	// Usually nobody else has committed since, and no query is needed.
-	if c.advance([]Commit{commit}) {
-		return nil
-	}
+	// Usually nobody else has committed since, and then Await needs no query.
+	c.advance([]Commit{commit})
 	return c.Await(ctx, commit.Position)
 }
 
-// advance applies the commits that are new, and reports false at one that doesn't fit the journal.
+// advance applies the commits that are new, and reports false at one that contradicts the journal.
+// Those that it has already let go of don't: Publish may overtake a poll by more than it holds.
 func (c *Cache) advance(commits []Commit) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, commit := range commits {
 		if commit.follows(c.journal.head()) {
 			c.apply(commit)
-		} else if !c.journal.holds(commit.Position) {
+		} else if commit.Seq >= c.journal.base.Seq && !c.journal.holds(commit.Position) {
 			return false
 		}
 	}
@@ -137,7 +142,7 @@ func (c *Cache) apply(commit Commit) {
 }
 
 func (c *Cache) makeRoom(now int64) {
-	c.counters.evictions.Add(c.memory.shrink(c.options.MaxBytes-c.journal.bytes, now))
+	c.counters.evictions.Add(c.memory.shrink(c.options.MaxBytes-c.journal.bytes, instantAt(now)))
 }
 
 // now is in Unix nanoseconds.

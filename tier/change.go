@@ -18,6 +18,7 @@ type Change struct {
 	// Topic is the collection's name and the key.
 	Topic string
 	// Patch brings a cached value up to date. Without one, the value is dropped.
+	// The cache keeps these bytes, so they must not be modified.
 	Patch []byte
 }
 

@@ -37,6 +37,8 @@ type errand[K comparable, V any] struct {
 	key    K
 	topic  string
 	flight *flight
+	// asker is the last to need the key, so that one who names it twice counts once.
+	asker *flight
 
 	value *held[V]
 	size  int64
@@ -79,15 +81,14 @@ func (e *errand[K, V]) install(stamp Position, life lifetime) bool {
 	if !known {
 		return false
 	}
-	value := e.value
 	for _, change := range changes {
-		var result outcome
-		if value, result = t.kind.patch(e.key, value, change.patch); result == unusable {
+		switch next, size, result := t.kind.patch(e.key, e.value, change.patch); result {
+		case unusable:
 			return false
+		case patched:
+			e.value, e.size = next, size
+		case untouched:
 		}
-	}
-	if value != e.value {
-		e.value, e.size = value, t.kind.weigh(value)
 	}
 	if stored := t.store(e.key, e.topic, e.value, e.size); stored != nil {
 		stored.deadline = life.deadline

@@ -41,7 +41,7 @@ func (c *Cache) warmParts(view *cell, now int64, renewed []outgoing) []outgoing 
 	until := expires + jitter(c.options.TTL)
 	for i := range view.parts {
 		if part := view.parts[i].part; part.expires.Load() <= expires+int64(c.options.ViewTTL) {
-			part.heat.raise(&view.heat)
+			part.heat.raise(&view.heat, instantAt(now))
 			renewed = c.keepUntil(renewed, part, until, now)
 		}
 	}

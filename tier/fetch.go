@@ -150,8 +150,10 @@ func (b *Batch[K, V]) enlist(own *flight, mayJoin bool, flights map[*flight]int)
 		if b.values[i] != nil {
 			continue
 		}
-		if b.values[i], b.errands[i] = b.table.enlist(key, own, mayJoin); b.errands[i] != nil {
-			flights[b.errands[i].flight]++
+		b.values[i], b.errands[i] = b.table.enlist(key, own, mayJoin)
+		if e := b.errands[i]; e != nil && e.asker != own {
+			e.asker = own
+			flights[e.flight]++
 		}
 	}
 }

@@ -2,6 +2,7 @@ package tier
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 )
@@ -111,7 +112,9 @@ func (f *flight) callLoaders(tasks []task) (Position, error) {
 	// A loader that ignores its context is left behind, and what it returns is thrown away.
 	finished := make(chan error, 1)
 	go func() {
-		finished <- guard(func() (err error) {
+		err := errors.New("the loader ended its goroutine without returning")
+		defer func() { finished <- err }()
+		err = guard(func() (err error) {
 			if c.options.Log == nil {
 				return loadAll(ctx)
 			}

@@ -82,7 +82,11 @@ func (f *follower) poll() {
 		// One dead connection, or a pause of this process, is not an outage.
 		err = f.catchUp()
 	}
-	if failing := err != nil; f.failing.Swap(failing) != failing && f.cache.ctx.Err() == nil {
+	if f.cache.ctx.Err() != nil {
+		// Closing is not an outage either, and those who wait see it for themselves.
+		return
+	}
+	if failing := err != nil; f.failing.Swap(failing) != failing {
 		if failing {
 			f.cache.options.Logger.Error("cannot read the change log", "error", err)
 		} else {
@@ -96,12 +100,19 @@ func (f *follower) poll() {
 }
 
 func (f *follower) catchUp() error {
-	sent, err := f.read(f.cache.ctx, f.cache.position(), f.cache.advance)
+	c := f.cache
+	from := c.position()
+	if from == (Position{}) {
+		return f.startAfresh(c.ctx)
+	}
+	sent, err := f.read(c.ctx, from, c.advance)
 	if errors.Is(err, ErrDiverged) {
 		f.confirmed.Store(0)
-		f.cache.counters.resets.Add(1)
-		f.cache.options.Logger.Warn("the change log no longer holds this node's position; emptying the cache")
-		return f.startAfresh(f.cache.ctx)
+		// No commit follows the zero position, so none is published into a journal about to be replaced.
+		c.reset(c.newJournal(Position{}))
+		c.counters.resets.Add(1)
+		c.options.Logger.Warn("the change log no longer holds this node's position; emptying the cache")
+		return f.startAfresh(c.ctx)
 	}
 	if err == nil {
 		f.confirmed.Store(sent)
@@ -128,8 +139,8 @@ func (f *follower) read(ctx context.Context, from Position, accept func([]Commit
 	}
 }
 
-// startAfresh empties the cache. With a shared tier, the new journal reaches back to the oldest
-// stamp there, unless that stretch of the log is damaged.
+// startAfresh begins a journal. With a shared tier, it reaches back to the oldest stamp there,
+// unless that stretch of the log is damaged.
 func (f *follower) startAfresh(ctx context.Context) error {
 	if f.cache.options.Shared != nil {
 		if err := f.startFrom(ctx, f.cache.options.longestTTL()); !errors.Is(err, ErrDiverged) {
@@ -161,10 +172,7 @@ func (f *follower) startFrom(ctx context.Context, preload time.Duration) error {
 	if err != nil {
 		return err
 	}
-	c.mu.Lock()
-	c.journal = fresh
-	c.memory.clear()
-	c.mu.Unlock()
+	c.reset(fresh)
 	f.confirmed.Store(sent)
 	return nil
 }

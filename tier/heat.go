@@ -48,22 +48,28 @@ func (h *heat) hit(now instant) {
 func (h *heat) hits(now instant) int {
 	total := 0
 	for i := range h {
-		lap := now.lap
-		if uint32(i) > now.slice {
-			lap -= 1 << countBits
-		}
-		if value := h[i].Load(); value&^countMask == lap {
-			total += int(value & countMask)
-		}
+		total += h.hitsIn(i, now)
 	}
 	return total
 }
 
+// hitsIn is one slice's count, or zero if that is from before the window.
+func (h *heat) hitsIn(slice int, now instant) int {
+	lap := now.lap
+	if uint32(slice) > now.slice {
+		lap -= 1 << countBits
+	}
+	if value := h[slice].Load(); value&^countMask == lap {
+		return int(value & countMask)
+	}
+	return 0
+}
+
 // raise makes the key at least as hot as another, slice by slice.
-func (h *heat) raise(to *heat) {
+func (h *heat) raise(to *heat, now instant) {
 	for i := range h {
-		if theirs := to[i].Load(); int32(theirs-h[i].Load()) > 0 || h[i].Load() == 0 {
-			h[i].Store(theirs)
+		if to.hitsIn(i, now) > h.hitsIn(i, now) {
+			h[i].Store(to[i].Load())
 		}
 	}
 }

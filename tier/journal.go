@@ -1,6 +1,7 @@
 package tier
 
 import (
+	"slices"
 	"sort"
 	"time"
 )
@@ -11,7 +12,8 @@ const (
 	localRetention = 15 * time.Second
 
 	commitOverhead = 96
-	changeOverhead = 176
+	changeOverhead = 72
+	topicOverhead  = 88
 )
 
 // journal holds the latest commits, and their changes by topic.
@@ -77,10 +79,16 @@ func (j *journal) since(position Position, topic string) (changes []pastChange, 
 }
 
 func (j *journal) add(commit Commit, now int64) {
+	// The writer may use its slice again.
+	commit.Changes = slices.Clone(commit.Changes)
 	j.commits = append(j.commits, journalled{commit, now})
 	j.bytes += commit.weight()
 	for _, change := range commit.Changes {
-		j.topics[change.Topic] = append(j.topics[change.Topic], pastChange{commit.Seq, change.Patch})
+		changes := j.topics[change.Topic]
+		if changes == nil {
+			j.bytes += topicOverhead
+		}
+		j.topics[change.Topic] = append(changes, pastChange{commit.Seq, change.Patch})
 	}
 	for len(j.commits) > 0 && (j.bytes > j.maxBytes || now-j.commits[0].seen > int64(j.retention)) {
 		j.dropOldest()
@@ -95,6 +103,7 @@ func (j *journal) dropOldest() {
 	for _, change := range oldest.Changes {
 		if changes := j.topics[change.Topic]; len(changes) == 1 {
 			delete(j.topics, change.Topic)
+			j.bytes -= topicOverhead
 		} else {
 			changes[0] = pastChange{}
 			j.topics[change.Topic] = changes[1:]

@@ -34,19 +34,24 @@ type kind[K comparable, V any] struct {
 	codec   *Codec[V]
 }
 
-// patch replays one change. A panic in it makes the value unusable, which is always safe.
-func (k *kind[K, V]) patch(key K, old *held[V], patch []byte) (next *held[V], result outcome) {
+// patch replays one change, and returns the new value and its size if there is one. A panic in it
+// makes the value unusable, which is always safe.
+func (k *kind[K, V]) patch(key K, old *held[V], patch []byte) (next *held[V], size int64, result outcome) {
 	if len(patch) == 0 || !old.found || k.replay == nil {
-		return nil, unusable
+		return nil, 0, unusable
 	}
-	var value V
-	if guard(func() error { value, result = k.replay(key, old.value, patch); return nil }) != nil {
-		return nil, unusable
+	err := guard(func() error {
+		var value V
+		if value, result = k.replay(key, old.value, patch); result == patched {
+			next = &held[V]{value: value, found: true}
+			size = k.weigh(next)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, 0, unusable
 	}
-	if result != patched {
-		return old, result
-	}
-	return &held[V]{value: value, found: true}, patched
+	return next, size, result
 }
 
 func (k *kind[K, V]) weigh(value *held[V]) int64 {

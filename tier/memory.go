@@ -86,7 +86,7 @@ func (m *memory) apply(change Change) {
 
 // shrink evicts down to the budget, by the clock algorithm, and returns how many live cells went.
 // It also looks at a few more for expired ones, so a cache that isn't full gives memory back.
-func (m *memory) shrink(budget, now int64) (evicted uint64) {
+func (m *memory) shrink(budget int64, now instant) (evicted uint64) {
 	const sweep = 2
 	patience := 2 * m.cells
 	for looked := 0; m.hand != nil && (m.bytes > budget || looked < sweep); looked++ {
@@ -99,7 +99,8 @@ func (m *memory) shrink(budget, now int64) (evicted uint64) {
 			evicted++
 		case c.readers != nil:
 			// A part stays as long as its view.
-		case c.expired(now) && !c.visited.Swap(false):
+		case c.expired(now.nanos) && c.heat.hits(now) == 0:
+			// One with hits may be hot, which only its next lookup finds out.
 			m.remove(c)
 		case m.bytes > budget && !c.visited.Swap(false):
 			m.remove(c)

@@ -92,17 +92,24 @@ func (o *Overlay[K]) Match(ctx context.Context, viewer K, probe *Probe, held fun
 		}
 		return nil
 	}
-	keys := make([]shardKey[K], len(probe.ids))
-	for i, id := range probe.ids {
-		keys[i] = shardKey[K]{viewer, shardOf(id)}
-	}
-	shards, err := o.table.getMany(ctx, s, keys)
-	if err != nil {
-		return err
-	}
-	for i, id := range probe.ids {
-		if s.use(shards[i].origin); shards[i].value.set.Contains(id) {
-			held(i)
+	return o.matchShards(ctx, s, viewer, probe.ids, held)
+}
+
+// matchShards is Match for a large set. Its first miss fetches all the shards that the ids need.
+func (o *Overlay[K]) matchShards(ctx context.Context, s scope, viewer K, ids []uint64, matched func(index int)) (err error) {
+	var fetched []*held[shard]
+	for i, id := range ids {
+		got := o.table.look(shardKey[K]{viewer, shardOf(id)}, s.now)
+		if got == nil {
+			if fetched == nil {
+				if fetched, err = o.table.getMany(ctx, s, shardKeys(viewer, ids)); err != nil {
+					return err
+				}
+			}
+			got = fetched[i]
+		}
+		if s.use(got.origin); got.value.set.Contains(id) {
+			matched(i)
 		}
 	}
 	return nil

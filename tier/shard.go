@@ -2,6 +2,7 @@ package tier
 
 import (
 	"encoding/binary"
+	"errors"
 	"strconv"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
@@ -25,6 +26,14 @@ type shard struct {
 }
 
 func shardOf(id uint64) uint64 { return id/shardWidth + 1 }
+
+func shardKeys[K Key](viewer K, ids []uint64) []shardKey[K] {
+	keys := make([]shardKey[K], len(ids))
+	for i, id := range ids {
+		keys[i] = shardKey[K]{viewer, shardOf(id)}
+	}
+	return keys
+}
 
 func (k shardKey[K]) variant() string {
 	if k.number == wholeSet {
@@ -54,24 +63,40 @@ func (k shardKey[K]) replay(old shard, patch []byte) (shard, outcome) {
 }
 
 func (s shard) size() int {
-	const bitmapOverhead, containerOverhead = 256, 56
-	if s.set == nil {
-		return 0
+	const setOverhead, bitmapOverhead, containerOverhead = 80, 112, 56
+	if s.set == nil || s.set.IsEmpty() {
+		return setOverhead
 	}
-	return bitmapOverhead + int(s.set.GetSizeInBytes()) + containerOverhead*int(s.set.Stats().Containers)
+	// A set has a bitmap for each upper half of an id, and a container for each 65,536 ids in that.
+	containers := s.set.Stats().Containers
+	bitmaps := min(containers, s.set.Maximum()>>32-s.set.Minimum()>>32+1)
+	return int(setOverhead + bitmapOverhead*bitmaps + containerOverhead*containers + s.set.GetSizeInBytes())
 }
 
+// encode writes the gaps between ids. The bitmap's own decoder allocates whatever its input claims.
 func (s shard) encode() ([]byte, error) {
 	if s.set == nil {
 		return nil, nil
 	}
-	return s.set.MarshalBinary()
+	data, previous := []byte{opAdd}, uint64(0)
+	for _, id := range s.set.ToArray() {
+		data, previous = binary.AppendUvarint(data, id-previous), id
+	}
+	return data, nil
 }
 
 func decodeShard(data []byte) (shard, error) {
 	if len(data) == 0 {
 		return shard{}, nil
 	}
-	set := roaring64.New()
-	return shard{set}, set.UnmarshalBinary(data)
+	var ids []uint64
+	for rest, id := data[1:], uint64(0); len(rest) > 0; {
+		gap, size := binary.Uvarint(rest)
+		if size <= 0 {
+			return shard{}, errors.New("tier: not a shard of an overlay")
+		}
+		id += gap
+		ids, rest = append(ids, id), rest[size:]
+	}
+	return shard{roaring64.BitmapOf(ids...)}, nil
 }

@@ -14,15 +14,14 @@ type slot[K comparable, V any] struct {
 }
 
 func (s *slot[K, V]) replay(patch []byte) (int64, outcome) {
-	kind := s.shelf.kind
-	next, result := kind.patch(s.key, s.held.Load(), patch)
+	next, size, result := s.shelf.kind.patch(s.key, s.held.Load(), patch)
 	if result != patched {
 		return 0, result
 	}
 	// The caller raises the version to this.
 	next.origin = origin{&s.cell, s.version + 1}
 	s.held.Store(next)
-	return kind.weigh(next), patched
+	return size, patched
 }
 
 func (s *slot[K, V]) empty()  { s.held.Store(nil) }

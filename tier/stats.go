@@ -72,7 +72,7 @@ func (c *Cache) HotKeys(count int) []HotKey {
 		return nil
 	}
 	now := instantAt(c.now())
-	hottest := make([]HotKey, 0, count+1)
+	hottest := []HotKey{}
 	for entry := range c.eachCell {
 		hits := entry.heat.hits(now)
 		if hits == 0 || len(hottest) == count && hits <= hottest[count-1].Hits {
