@@ -159,6 +159,10 @@ func (c *cluster) startWith(options tier.Options) *node {
 		options.Shared = c.shared
 	}
 	n.cache = openCache(c.t, options)
+	if c.setup == withShared {
+		// The node subscribes in the background.
+		synctest.Wait()
+	}
 	n.items = tier.NewItems(n.cache, tier.ItemOptions[int, string]{
 		Name:   "item",
 		Load:   n.loadItems,

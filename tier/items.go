@@ -3,6 +3,7 @@ package tier
 import (
 	"cmp"
 	"context"
+	"reflect"
 )
 
 // ItemOptions describe a collection of [Items].
@@ -17,8 +18,8 @@ type ItemOptions[K Key, V any] struct {
 	Replay func(value V, patch []byte) (V, bool)
 	// Size is the bytes that a value holds. The default measures it by reflection.
 	Size func(V) int
-	// Codec encodes values for the shared tier. The default is encoding/json, which leaves out
-	// unexported fields.
+	// Codec encodes values for the shared tier. The default is encoding/json, so a type with
+	// unexported fields needs its own.
 	Codec *Codec[V]
 }
 
@@ -27,10 +28,16 @@ type Items[K Key, V any] struct {
 	table *table[K, V]
 }
 
-// NewItems adds a collection of items to the cache. It panics if the name is taken or Load is nil.
+// NewItems adds a collection of items to the cache. It panics if the name is taken, if Load is
+// nil, or if the cache has a shared tier and the default Codec would lose an unexported field.
 func NewItems[K Key, V any](cache *Cache, options ItemOptions[K, V]) *Items[K, V] {
 	if options.Load == nil {
 		panic("tier: ItemOptions.Load is required")
+	}
+	if options.Codec == nil && cache.sharer != nil {
+		if field := lostInJSON(reflect.TypeFor[V](), map[reflect.Type]bool{}); field != "" {
+			panic("tier: " + field + " is unexported, so sharing it needs ItemOptions.Codec")
+		}
 	}
 	items := kind[K, V]{
 		topic: func(key K) string { return topicOf(options.Name, key) },

@@ -2,26 +2,9 @@ package tier
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"runtime/debug"
 )
-
-// Codec turns values into bytes for the shared tier, and back.
-type Codec[V any] struct {
-	Encode func(V) ([]byte, error)
-	Decode func([]byte) (V, error)
-}
-
-func jsonCodec[V any]() *Codec[V] {
-	return &Codec[V]{
-		Encode: func(value V) ([]byte, error) { return json.Marshal(value) },
-		Decode: func(data []byte) (value V, err error) {
-			err = json.Unmarshal(data, &value)
-			return value, err
-		},
-	}
-}
 
 // kind is what items, spans of lists and overlays each do in their own way.
 type kind[K comparable, V any] struct {

@@ -2,6 +2,8 @@ package tier_test
 
 import (
 	"bytes"
+	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"testing"
@@ -160,6 +162,31 @@ func TestASharedValueThatDoesNotDecodeIsAMiss(t *testing.T) {
 			n.showsFrom(tier.FromLoader, 1, "a")
 		}
 	})
+}
+
+func TestATypeThatTheDefaultCodecWouldDamageIsRefused(t *testing.T) {
+	type dated struct{ At time.Time }
+	type whole struct {
+		dated
+		Next *whole
+	}
+	type price struct{ cents int }
+	type damaged struct{ Prices map[string][]*price }
+	inCluster(t, withShared, func(t *testing.T, c *cluster) {
+		cache := c.start().cache
+		equal(t, "panic", panicOfSharing(cache, whole{dated: dated{}}), nil)
+		equal(t, "panic", panicOfSharing(cache, damaged{map[string][]*price{"a": {{cents: 1}}}}),
+			"tier: tier_test.price.cents is unexported, so sharing it needs ItemOptions.Codec")
+	})
+}
+
+func panicOfSharing[V any](cache *tier.Cache, value V) (cause any) {
+	defer func() { cause = recover() }()
+	tier.NewItems(cache, tier.ItemOptions[int, V]{
+		Name: fmt.Sprintf("%T", value),
+		Load: func(context.Context, []int) (map[int]V, error) { return nil, nil },
+	})
+	return nil
 }
 
 func TestAnOldDumpOfTheSharedTierIsHarmless(t *testing.T) {
