@@ -14,11 +14,30 @@ import (
 // WriteTemp copies r into a new synced file in dir and returns its path, for the caller to
 // rename. It leaves nothing on error.
 func WriteTemp(dir string, r io.Reader) (string, error) {
+	return fillTemp(dir, func(w io.Writer) error {
+		_, err := io.Copy(w, r)
+		return err
+	})
+}
+
+// Replace makes the file hold what write gives, or on error leaves it as it was.
+func Replace(path string, write func(io.Writer) error) error {
+	whole, err := fillTemp(filepath.Dir(path), write)
+	if err != nil {
+		return err
+	}
+	if err := os.Rename(whole, path); err != nil {
+		return errors.Join(err, os.Remove(whole))
+	}
+	return SyncDir(filepath.Dir(path))
+}
+
+func fillTemp(dir string, write func(io.Writer) error) (string, error) {
 	file, err := os.CreateTemp(dir, ".tierfeed-*")
 	if err != nil {
 		return "", err
 	}
-	if _, err = io.Copy(file, r); err == nil {
+	if err = write(file); err == nil {
 		err = file.Sync()
 	}
 	if closeErr := file.Close(); err == nil {

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/tierfeed/tierfeed/internal/transfer"
+)
+
+type importCommand struct {
+	Files  []string `arg:"" optional:"" name:"file" sep:"none" help:"JSON Lines or CSV. None, or -, is standard input."`
+	Map    []string `placeholder:"FIELD=NAME" help:"Read a field from another name, as in title=Subject."`
+	Ignore []string `placeholder:"NAME" help:"Drop a field or column."`
+	storeFlags
+	linkFlags
+}
+
+func (c *importCommand) Run(ctx context.Context, term terminal) error {
+	opts := transfer.ImportOptions{Files: c.Files, Stdin: term.in, Map: map[string]string{}, Ignore: c.Ignore, Progress: term.err}
+	for _, rename := range c.Map {
+		field, name, _ := strings.Cut(rename, "=")
+		if _, twice := opts.Map[field]; twice || name == "" {
+			return fmt.Errorf("--map %s: give each field one name, as in --map title=Subject", rename)
+		}
+		opts.Map[field] = name
+	}
+	var err error
+	if opts.Links, err = c.links(); err != nil {
+		return err
+	}
+	db, err := c.open(ctx, term)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+
+	summary, err := transfer.Import(ctx, db, opts)
+	if err == nil || summary != (transfer.Summary{}) {
+		fmt.Fprintln(term.out, summary)
+	}
+	return err
+}

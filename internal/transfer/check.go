@@ -1,0 +1,176 @@
+package transfer
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/tierfeed/tierfeed/internal/post"
+	"github.com/tierfeed/tierfeed/internal/store"
+)
+
+// The groups of input.checks. An item's data is its record's kind, and then what its comment says.
+const (
+	// checkPosts is by post id, with the author if the line is the post itself.
+	checkPosts = iota
+	// checkLimits is by userKey, with the user's id, a NUL, and what they pin, follow or block.
+	checkLimits
+)
+
+// claimBatch post ids are looked up in the database at a time.
+const claimBatch = 4096
+
+// addChecks notes what can be judged only once the whole input has been read.
+func (in *input) addChecks(record *store.Record, at place) error {
+	data := append(in.packed[:0], byte(record.Kind))
+	if record.PostID != 0 {
+		named := data
+		if record.Kind == store.KindPost {
+			named = append(named, record.User...)
+		}
+		in.postNames++
+		if err := in.checks.add(sortKey{checkPosts, record.PostID, at}, named); err != nil {
+			return err
+		}
+	}
+	object := record.Target
+	if record.Kind == store.KindPost && record.Post.Pinned && !record.Post.Draft {
+		object = strconv.FormatInt(record.PostID, 10)
+	}
+	if object == "" {
+		return nil
+	}
+	return in.checks.add(sortKey{checkLimits, userKey(record.User), at}, append(append(append(data, record.User...), 0), object...))
+}
+
+// checker judges lines against each other and against the database.
+type checker struct {
+	*input
+	db *store.Store
+	// posts are the ids seen since the last lookup. More lines may follow for the last one.
+	posts []namedPost
+	// held is what each user with the key heldKey has of each kind.
+	held    map[string]map[string]bool
+	heldKey int64
+
+	// first is the fault with the earliest place.
+	first   error
+	firstAt place
+	faults  int
+}
+
+// namedPost is what the input says about one post id. A place is zero if there is no such line.
+type namedPost struct {
+	id                 int64
+	author             string
+	defined, mentioned place
+	deleted, takenDown bool
+}
+
+func (in *input) check(ctx context.Context, db *store.Store, progress io.Writer) error {
+	bar := newBar(progress, "Checking", in.postNames, false)
+	defer bar.close()
+	c := checker{input: in, db: db, held: map[string]map[string]bool{}}
+	err := in.checks.each(func(key sortKey, data []byte) error {
+		if key.group == checkLimits {
+			c.count(key, data)
+			return nil
+		}
+		bar.add(1)
+		return c.name(ctx, key, store.Kind(data[0]), data[1:])
+	})
+	if err == nil {
+		err = c.lookUp(ctx)
+	}
+	switch {
+	case err != nil:
+		return err
+	case c.faults > 1:
+		return fmt.Errorf("%w\nThere are %d faults in all", c.first, c.faults)
+	}
+	return c.first
+}
+
+func (c *checker) refuse(at place, format string, args ...any) {
+	if c.faults++; c.first == nil || at < c.firstAt {
+		c.first, c.firstAt = c.fault(at, fmt.Errorf(format, args...)), at
+	}
+}
+
+func (c *checker) name(ctx context.Context, key sortKey, kind store.Kind, author []byte) error {
+	if len(c.posts) == 0 || c.posts[len(c.posts)-1].id != key.key {
+		if len(c.posts) == claimBatch {
+			if err := c.lookUp(ctx); err != nil {
+				return err
+			}
+		}
+		c.posts = append(c.posts, namedPost{id: key.key})
+	}
+	switch p := &c.posts[len(c.posts)-1]; {
+	case kind == store.KindDeletion:
+		p.deleted = true
+	case kind != store.KindPost:
+		p.takenDown = p.takenDown || kind == store.KindTakedown
+		if p.mentioned == 0 {
+			p.mentioned = key.place
+		}
+	case p.defined == 0:
+		p.defined, p.author = key.place, string(author)
+	case p.author == string(author):
+		c.repeated.Add(uint64(key.place))
+	default:
+		c.refuse(key.place, "post %d already has another author, %s (%s)", p.id, quote(p.author), c.describe(p.defined))
+	}
+	return nil
+}
+
+func (c *checker) lookUp(ctx context.Context) error {
+	ids := make([]int64, len(c.posts))
+	for i, p := range c.posts {
+		ids[i] = p.id
+	}
+	claims, err := c.db.Claims(ctx, ids)
+	if err != nil {
+		return err
+	}
+	for _, p := range c.posts {
+		switch claim, claimed := claims[p.id]; {
+		case p.defined == 0 && !p.deleted && !claimed:
+			c.refuse(p.mentioned, "post %d is neither in the input nor in the database", p.id)
+		case p.defined != 0 && claim.Author != "" && claim.Author != p.author:
+			c.refuse(p.defined, "post %d already has another author, %s, in the database", p.id, quote(claim.Author))
+		case p.defined != 0 && p.takenDown:
+			c.takenDown.Add(uint64(p.defined))
+		}
+	}
+	c.posts = c.posts[:0]
+	return ctx.Err()
+}
+
+// count refuses the line with which the input alone takes a user past a limit.
+func (c *checker) count(key sortKey, data []byte) {
+	if key.key != c.heldKey {
+		c.heldKey = key.key
+		clear(c.held)
+	}
+	limit, what := post.MaxPinned, "pins more than %d posts"
+	switch store.Kind(data[0]) {
+	case store.KindFollow:
+		limit, what = post.MaxFollows, "follows more than %d users"
+	case store.KindBlock:
+		limit, what = post.MaxBlocks, "blocks more than %d users"
+	default:
+	}
+	user, object, _ := strings.Cut(string(data[1:]), "\x00")
+	holder := string(data[:1+len(user)])
+	if c.held[holder] == nil {
+		c.held[holder] = map[string]bool{}
+	}
+	if objects := c.held[holder]; len(objects) <= limit {
+		if objects[object] = true; len(objects) > limit {
+			c.refuse(key.place, "user %s "+what, quote(user), limit)
+		}
+	}
+}

@@ -1,0 +1,198 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/tierfeed/tierfeed/internal/store"
+)
+
+// clockSlack is how far ahead a time may be before it counts as future. A busy site's own times
+// run slightly ahead of its clock, to stay unique.
+const clockSlack = time.Second
+
+// place is a line of the input: the file's index, followed by the line's number.
+type place uint64
+
+const lineBits = 40
+
+// input is everything that an import was given, each line checked by itself and put on disk.
+type input struct {
+	names []string
+	// records come out in the order in which to add them, and checks in that of what they name.
+	records, checks        sorter
+	recordCount, postNames int64
+	takedowns              int64
+	// repeated holds the places of posts whose id an earlier line has, and takenDown those of
+	// posts that a takedown names. check fills both.
+	repeated, takenDown roaring64.Bitmap
+
+	parser parser
+	// nextTime is for the next record that has none.
+	nextTime int64
+	packed   []byte
+}
+
+func readInput(ctx context.Context, opts ImportOptions) (*input, error) {
+	names, err := newNaming(opts.Map, opts.Ignore)
+	if err != nil {
+		return nil, err
+	}
+	files := opts.Files
+	if len(files) == 0 {
+		files = []string{"-"}
+	}
+	size, err := totalSize(files)
+	if err != nil {
+		return nil, err
+	}
+	bar := newBar(opts.Progress, "Reading", size, true)
+	defer bar.close()
+
+	in := &input{
+		records: sorter{runBytes: opts.runBytes}, checks: sorter{runBytes: opts.runBytes},
+		parser: parser{links: opts.Links}, nextTime: time.Now().UnixMicro(),
+	}
+	for _, name := range files {
+		if err := in.readFile(ctx, name, opts.Stdin, names, bar); err != nil {
+			return in, err
+		}
+	}
+	return in, errors.Join(in.records.seal(), in.checks.seal())
+}
+
+// totalSize is -1 if a file is a stream.
+func totalSize(files []string) (size int64, err error) {
+	streamed := false
+	for _, name := range files {
+		if name == "-" {
+			streamed = true
+			continue
+		}
+		info, err := os.Stat(name)
+		if err != nil {
+			return 0, err
+		}
+		if info.IsDir() {
+			return 0, fmt.Errorf("%s is a folder; name the files in it", name)
+		}
+		size, streamed = size+info.Size(), streamed || !info.Mode().IsRegular()
+	}
+	if streamed {
+		return -1, nil
+	}
+	return size, nil
+}
+
+func (in *input) close() {
+	in.records.close()
+	in.checks.close()
+}
+
+func (in *input) readFile(ctx context.Context, name string, file io.Reader, names *naming, bar *bar) error {
+	if name == "-" {
+		name = "standard input"
+	} else {
+		opened, err := os.Open(name)
+		if err != nil {
+			return err
+		}
+		defer opened.Close()
+		file = opened
+	}
+	start := place(len(in.names)) << lineBits
+	in.names = append(in.names, name)
+	source, err := newSource(name, readerFunc(func(buffer []byte) (int, error) {
+		if err := ctx.Err(); err != nil {
+			return 0, err
+		}
+		n, err := file.Read(buffer)
+		bar.add(n)
+		// A stream may be written as it is read, so "now" moves on.
+		in.parser.latest = time.Now().Add(clockSlack).UnixMicro()
+		return n, err
+	}), names)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	var r row
+	for {
+		line, err := source.next(&r)
+		if err == io.EOF { //nolint:errorlint // A wrapped EOF is a line that was cut short.
+			return nil
+		}
+		var record store.Record
+		if err == nil {
+			record, err = in.parser.record(&r)
+		}
+		if err != nil {
+			return unlessCancelled(ctx, in.fault(start+place(line), err))
+		}
+		if err := in.add(&record, start+place(line)); err != nil {
+			return err
+		}
+	}
+}
+
+// unlessCancelled blames an interruption, rather than the line that it cut short.
+func unlessCancelled(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (read readerFunc) Read(buffer []byte) (int, error) { return read(buffer) }
+
+func (in *input) describe(at place) string {
+	return fmt.Sprintf("%s, line %d", in.names[at>>lineBits], at&(1<<lineBits-1))
+}
+
+func (in *input) fault(at place, err error) error { return fmt.Errorf("%s: %w", in.describe(at), err) }
+
+func (in *input) add(record *store.Record, at place) error {
+	// A post gets its time when it is committed, so that a reader polling for new posts sees it.
+	if record.Time == store.Untimed && record.Kind != store.KindPost {
+		record.Time = in.nextTime
+		in.nextTime++
+	}
+	if err := in.addChecks(record, at); err != nil {
+		return err
+	}
+	if record.Kind == store.KindTakedown {
+		in.takedowns++
+		return nil
+	}
+	in.recordCount++
+	in.packed = packRecord(in.packed[:0], record)
+	return in.records.add(orderOf(record, at), in.packed)
+}
+
+// orderOf brings together the records that touch the same rows and pages. It also numbers posts
+// by time, which keeps a viewer's reactions to recent posts close together in their bitmap.
+func orderOf(record *store.Record, at place) sortKey {
+	key := sortKey{group: uint8(record.Kind), place: at}
+	switch record.Kind {
+	case store.KindPost, store.KindReport:
+		key.key = record.Time
+	case store.KindLike, store.KindFav:
+		key.group, key.key = uint8(store.KindLike), record.PostID
+	case store.KindDeletion:
+		key.key = record.PostID
+	case store.KindFollow, store.KindBlock, store.KindImage:
+		key.key = userKey(record.User)
+	default:
+	}
+	return key
+}
+
+func userKey(id string) int64 { return int64(xxhash.Sum64String(id)) }

@@ -1,0 +1,159 @@
+package transfer
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tierfeed/tierfeed/internal/store"
+)
+
+// unnamed stands for a column without a name, as a separator at the end of each row makes.
+const unnamed = ignored + 1
+
+// csvSource reads posts from a table.
+type csvSource struct {
+	names *naming
+	input *rowReader
+	rows  *csv.Reader
+	// above is the number of lines before the header.
+	above int
+	// columns is nil until the header has been read.
+	columns []field
+}
+
+func newCSVSource(text io.Reader, head []byte, names *naming) (source, error) {
+	offset, above := 0, 0
+	for line := range bytes.Lines(bytes.ReplaceAll(bytes.ReplaceAll(head, []byte("\r\n"), []byte(" \n")), []byte("\r"), []byte("\n"))) {
+		for _, separator := range ",;\t" {
+			// Spaces after separators are padding only in a file whose header has them too.
+			padded := separator != '\t' && bytes.Contains(bytes.TrimSpace(line), []byte{byte(separator), ' '})
+			if cells, _ := newRows(bytes.NewReader(bytes.TrimRight(line, " \n")), separator, padded).Read(); isHeader(cells, names) {
+				_, err := io.CopyN(io.Discard, text, int64(offset))
+				input := &rowReader{text: text}
+				return &csvSource{names: names, input: input, rows: newRows(input, separator, padded), above: above}, err
+			}
+		}
+		offset, above = offset+len(line), above+1
+	}
+	if bytes.IndexByte(head, 0) >= 0 {
+		return nil, errors.New(`this is not text; save a workbook as "CSV UTF-8", and unpack a compressed file`)
+	}
+	return nil, errors.New("this is neither JSON Lines nor CSV with a header that names id and author; name other columns with --map, as in --map author=Writer")
+}
+
+func newRows(text io.Reader, separator rune, padded bool) *csv.Reader {
+	rows := csv.NewReader(text)
+	rows.Comma, rows.TrimLeadingSpace, rows.FieldsPerRecord, rows.ReuseRecord = separator, padded, -1, true
+	return rows
+}
+
+func isHeader(cells []string, names *naming) bool {
+	holds := func(f field) bool {
+		return slices.ContainsFunc(cells, func(cell string) bool { return names.columns[loosen(cell)] == f })
+	}
+	return holds(fieldID) && holds(fieldAuthor)
+}
+
+func (s *csvSource) next(r *row) (int, error) {
+	for {
+		s.input.sinceRow = 0
+		cells, err := s.rows.Read()
+		if fault, ok := errors.AsType[*csv.ParseError](err); ok {
+			return s.above + fault.StartLine, fmt.Errorf(`%w; a cell that holds a " must be in quotes, with each " inside doubled`, fault.Err)
+		}
+		line := s.above + s.input.lines + 1
+		if len(cells) > 0 {
+			line, _ = s.rows.FieldPos(0)
+			line += s.above
+		}
+		switch {
+		case err != nil:
+			return line, err
+		case slices.ContainsFunc(cells, func(cell string) bool { return !utf8.ValidString(cell) }):
+			return line, errNotUnicode
+		case s.columns == nil:
+			if err := s.readHeader(cells); err != nil {
+				return line, err
+			}
+		case slices.ContainsFunc(cells, filled):
+			return line, s.read(cells, r)
+		}
+	}
+}
+
+func filled(cell string) bool { return strings.TrimSpace(cell) != "" }
+
+func (s *csvSource) readHeader(cells []string) error {
+	for _, name := range cells {
+		f, known := s.names.columns[loosen(name)]
+		switch {
+		case !known && !filled(name):
+			f = unnamed
+		case !known:
+			return unknownField(store.KindPost, strings.TrimSpace(name))
+		case f != ignored && slices.Contains(s.columns, f):
+			return fmt.Errorf("two columns hold %s", f)
+		}
+		s.columns = append(s.columns, f)
+	}
+	return nil
+}
+
+func (s *csvSource) read(cells []string, r *row) error {
+	*r = row{kind: store.KindPost}
+	for i := range max(len(cells), len(s.columns)) {
+		f := unnamed
+		if i < len(s.columns) {
+			f = s.columns[i]
+		}
+		switch {
+		case i >= len(cells) && f != unnamed:
+			// The row may have been cut off before the cell that makes it private.
+			return fmt.Errorf("the row has %d cells, but the header has %d", len(cells), len(s.columns))
+		case i >= len(cells) || f == ignored || !filled(cells[i]):
+		case f == unnamed:
+			return fmt.Errorf("cell %d holds %s, but its column has no name; a cell that holds the separator must be in quotes", i+1, quote(cells[i]))
+		default:
+			r.values[f] = value{formCell, cells[i]}
+		}
+	}
+	if r.has(fieldType) && r.keyword(fieldType) != store.KindPost.String() {
+		r.refuse(fieldType, "but a CSV file holds only posts")
+	}
+	return r.err
+}
+
+// rowReader bounds a row, so that a quote left open can't pull the whole file into memory. It also
+// lets a lone carriage return end a row, as Excel's "CSV (Macintosh)" does.
+type rowReader struct {
+	text            io.Reader
+	sinceRow, lines int
+	quoted, afterCR bool
+}
+
+func (r *rowReader) Read(buffer []byte) (int, error) {
+	if r.sinceRow > maxLineBytes {
+		return 0, fmt.Errorf("%w; is a quote left open?", errLongLine)
+	}
+	n, err := r.text.Read(buffer)
+	r.sinceRow += n
+	kept := buffer[:0]
+	for _, c := range buffer[:n] {
+		repeats := r.afterCR && c == '\n'
+		r.quoted = r.quoted != (c == '"')
+		if r.afterCR = c == '\r' && !r.quoted; r.afterCR {
+			c = '\n'
+		}
+		if !repeats {
+			kept = append(kept, c)
+		}
+	}
+	r.lines += bytes.Count(kept, []byte("\n"))
+	return len(kept), err
+}

@@ -1,0 +1,148 @@
+package transfer
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tierfeed/tierfeed/internal/store"
+)
+
+var errNotUnicode = errors.New(`the text is not Unicode; save the file as UTF-8 ("CSV UTF-8" in Excel)`)
+
+// jsonSource reads JSON Lines.
+type jsonSource struct {
+	names   *naming
+	lines   *bufio.Scanner
+	line    int
+	input   bytes.Buffer
+	decoder jsontext.Decoder
+	members []member
+}
+
+type member struct {
+	key string
+	value
+}
+
+func newJSONSource(text io.Reader, names *naming) *jsonSource {
+	s := &jsonSource{names: names, lines: bufio.NewScanner(text)}
+	s.lines.Buffer(make([]byte, headBytes), maxLineBytes)
+	return s
+}
+
+func (s *jsonSource) next(r *row) (int, error) {
+	for s.line++; s.lines.Scan(); s.line++ {
+		if text := bytes.TrimSpace(s.lines.Bytes()); len(text) > 0 {
+			return s.line, s.read(text, r)
+		}
+	}
+	if errors.Is(s.lines.Err(), bufio.ErrTooLong) {
+		return s.line, errLongLine
+	}
+	return s.line, cmp.Or(s.lines.Err(), io.EOF)
+}
+
+func (s *jsonSource) read(text []byte, r *row) error {
+	switch err := s.split(text); {
+	case err == nil:
+	case !utf8.Valid(text):
+		return errNotUnicode
+	case text[0] == '[':
+		return errors.New("this is a JSON array, but each line must be one object; `jq -c '.[]'` converts it")
+	default:
+		return fmt.Errorf("each line must be one JSON object: %s", strings.TrimPrefix(err.Error(), "jsontext: "))
+	}
+	kind, err := s.kind()
+	if err != nil {
+		return err
+	}
+	*r = row{kind: kind}
+	for _, m := range s.members {
+		switch f, known := s.names.keys[kind][m.key]; {
+		case !known:
+			return unknownField(kind, m.key)
+		case f == ignored || m.form == absent:
+		case r.has(f):
+			return fmt.Errorf("%s is given twice", f)
+		default:
+			r.values[f] = m.value
+		}
+	}
+	return nil
+}
+
+// split reads the members of the object that is the whole of text.
+func (s *jsonSource) split(text []byte) error {
+	if text[0] != '{' {
+		return fmt.Errorf("this one starts with %s", quote(string(text)))
+	}
+	// The decoder reads a bytes.Buffer in place, and one copy of the line backs all its strings.
+	line := string(text)
+	s.input = *bytes.NewBuffer(text)
+	s.decoder.Reset(&s.input)
+	s.members = s.members[:0]
+	if _, err := s.decoder.ReadToken(); err != nil {
+		return err
+	}
+	for s.decoder.PeekKind() != '}' {
+		key, err := s.value(line)
+		if err != nil {
+			return err
+		}
+		v, err := s.value(line)
+		if err != nil {
+			return err
+		}
+		s.members = append(s.members, member{key.text, v})
+	}
+	if _, err := s.decoder.ReadToken(); err != nil {
+		return err
+	}
+	if rest := line[s.decoder.InputOffset():]; rest != "" {
+		return fmt.Errorf("this one goes on with %s", quote(rest))
+	}
+	return nil
+}
+
+func (s *jsonSource) value(line string) (value, error) {
+	raw, err := s.decoder.ReadValue()
+	if err != nil {
+		return value{}, err
+	}
+	end := int(s.decoder.InputOffset())
+	text := line[end-len(raw) : end]
+	switch {
+	case text == "null":
+		return value{}, nil
+	case text[0] != '"':
+		return value{formJSON, text}, nil
+	case strings.IndexByte(text, '\\') < 0:
+		return value{formString, text[1 : len(text)-1]}, nil
+	}
+	unquoted, err := jsontext.AppendUnquote(make([]byte, 0, len(raw)), raw)
+	return value{formString, string(unquoted)}, err
+}
+
+func (s *jsonSource) kind() (store.Kind, error) {
+	found := "missing"
+	for _, m := range s.members {
+		if m.key != s.names.typeKey {
+			continue
+		}
+		for kind := range store.Kinds {
+			if m.text == kind.String() {
+				return kind, nil
+			}
+		}
+		found = quote(m.text)
+	}
+	return 0, fmt.Errorf("%s is %s, but must be user, post, like, fav, follow or another type that export writes", s.names.typeKey, found)
+}

@@ -1,0 +1,48 @@
+package transfer
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tierfeed/tierfeed/internal/store"
+)
+
+// Summary counts what an import did with each kind of record.
+type Summary struct{ store.Tally }
+
+// String gives a line for each outcome that some record had.
+func (s Summary) String() string {
+	forms := [store.Outcomes]string{
+		store.Added:            "Imported %s.",
+		store.AddedUnpinned:    "Imported %s unpinned, past the author's limit of pinned posts.",
+		store.SkippedPresent:   "Skipped %s, for which the site already has a record.",
+		store.SkippedDeleted:   "Skipped %s, as the post was deleted.",
+		store.SkippedErased:    "Skipped %s naming an erased user.",
+		store.SkippedBlocked:   "Skipped %s crossing a block.",
+		store.SkippedFollowing: "Skipped %s that would end a follow.",
+		store.SkippedLimit:     "Skipped %s past a user's limit.",
+	}
+	var lines []string
+	for outcome, form := range forms {
+		var counts []string
+		for kind := range store.Kinds {
+			if n := s.Tally[kind][outcome]; n > 0 {
+				counts = append(counts, Count(n, kind.String()))
+			}
+		}
+		if len(counts) > 0 {
+			lines = append(lines, fmt.Sprintf(form, strings.Join(counts, ", ")))
+		} else if len(lines) == 0 {
+			lines = append(lines, "Imported nothing.")
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Count writes a number of things.
+func Count(n int64, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}

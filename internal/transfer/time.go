@@ -1,0 +1,69 @@
+package transfer
+
+import (
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+var (
+	errDayOrMonth = errors.New("whose order of day, month and year depends on who wrote it; write it as 2024-04-03 or 2024-04-03 15:04:05")
+	errNotUnix    = errors.New("which may be a spreadsheet's day number, a date or a Unix time; write it as 2024-04-03 15:04:05")
+	errNotTime    = errors.New("but must be a time such as 2024-04-03T15:04:05Z or 2024-04-03 15:04:05, or a Unix time")
+)
+
+// parseTime reads an ISO time, in UTC if it has no zone, or a Unix time, as Unix microseconds.
+func parseTime(text string) (int64, error) {
+	if whole, fraction, dotted := strings.Cut(text, "."); allDigits(whole) && (!dotted || allDigits(fraction)) {
+		return parseUnix(whole, fraction)
+	}
+	if parsed, err := time.Parse(time.RFC3339, text); err == nil {
+		return withinYears(parsed)
+	}
+	iso := strings.Replace(strings.ToUpper(text), " ", "T", 1)
+	iso = strings.ReplaceAll(strings.TrimSuffix(iso, " UTC"), " ", "")
+	// Some spreadsheets write a date with its year first, but with slashes.
+	iso = strings.Replace(iso, "/", "-", 2)
+	for _, clock := range []string{"T15:04:05", "T15:04", ""} {
+		for _, zone := range []string{"", "Z07:00", "Z0700", "Z07"} {
+			if parsed, err := time.Parse("2006-1-2"+clock+zone, iso); err == nil && (clock != "" || zone == "") {
+				return withinYears(parsed)
+			}
+		}
+	}
+	if local, _ := regexp.MatchString(`^\d\d?[-/.]\d\d?[-/.]\d\d`, text); local {
+		return 0, errDayOrMonth
+	}
+	return 0, errNotTime
+}
+
+// withinYears refuses what an offset takes out of the years that RFC 3339 can write.
+func withinYears(t time.Time) (int64, error) {
+	if t.UTC().Year() < 1 {
+		return 0, errNotTime
+	}
+	return t.UnixMicro(), nil
+}
+
+// parseUnix tells the unit by the number of digits, which leaves no doubt from 1973 to 2286.
+func parseUnix(whole, fraction string) (int64, error) {
+	var missing int // How many digits the unit is short of microseconds.
+	switch len(whole) {
+	case 9, 10:
+		missing = 6
+	case 12, 13:
+		missing = 3
+	case 15, 16:
+	case 18, 19:
+		missing = -3
+	default:
+		return 0, errNotUnix
+	}
+	// 202404031504 is a date and a time; as milliseconds it would be in 1976.
+	if _, err := time.Parse("200601021504", whole); err == nil && whole[0] <= '2' {
+		return 0, errNotUnix
+	}
+	return strconv.ParseInt((whole + fraction + "000000")[:len(whole)+missing], 10, 64)
+}
