@@ -41,3 +41,9 @@ func (tx *Tx) deleteReceipts(ctx context.Context, condition string, value int64,
 	return len(receipts), tx.execEach(ctx, tx.dialect.inTuples("DELETE FROM tf_receipts WHERE", "author, name"),
 		flatten(receipts, func(args []any, r Receipt) []any { return append(args, r.Author, r.Name) }))
 }
+
+// AnyReceiptExpired says whether some receipt has expired by a time.
+func (r reader) AnyReceiptExpired(ctx context.Context, time int64) (bool, error) {
+	found, err := r.number(ctx, "SELECT 1 FROM tf_receipts WHERE expires <= ? LIMIT 1", time)
+	return found != 0, err
+}

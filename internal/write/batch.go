@@ -1,0 +1,166 @@
+package write
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/tierfeed/tierfeed/internal/store"
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+const (
+	maxBatch = 512
+	// batchTime is how long a batch goes on starting commands, since it holds up every other node.
+	batchTime = 25 * time.Millisecond
+	// A commit costs as much as dozens of likes. So while writes overlap, a batch waits up to pace
+	// after the one before, unless it is already as large and at least worthwhile. A lone client's
+	// writes never overlap, and never wait.
+	pace       = 5 * time.Millisecond
+	worthwhile = 64
+)
+
+func (w *Writer) writeBatches() {
+	var (
+		batch    []*command
+		previous int
+	)
+	for {
+		paced := time.Now().Add(pace)
+		if len(batch) == 0 {
+			select {
+			case cmd := <-w.queue:
+				batch = []*command{cmd}
+			case <-w.life.Done():
+				return
+			}
+			if previous > 1 {
+				batch = w.gather(batch, max(previous, worthwhile), paced)
+			}
+		}
+		for len(batch) < maxBatch && len(w.queue) > 0 {
+			batch = append(batch, <-w.queue)
+		}
+		previous = len(batch)
+		batch = w.commit(batch)
+	}
+}
+
+// gather adds commands as they come, until there are enough or the time is up.
+func (w *Writer) gather(batch []*command, enough int, until time.Time) []*command {
+	timeUp := time.NewTimer(time.Until(until))
+	defer timeUp.Stop()
+	for len(batch) < enough {
+		select {
+		case cmd := <-w.queue:
+			batch = append(batch, cmd)
+		case <-timeUp.C:
+			return batch
+		}
+	}
+	return batch
+}
+
+// commit answers the commands, but for those that it returns for lack of time. A batch that fails is
+// halved until the fault is down to one command.
+func (w *Writer) commit(batch []*command) (postponed []*command) {
+	postponed, err := w.attempt(batch)
+	if err != nil && len(batch) == 1 {
+		// The fault may have been its connection's.
+		postponed, err = w.attempt(batch)
+	}
+	switch {
+	case err == nil:
+		return postponed
+	case len(batch) == 1:
+		fail(batch, err)
+		return nil
+	default:
+		half := len(batch) / 2
+		return slices.Concat(w.commit(batch[:half]), w.commit(batch[half:]))
+	}
+}
+
+// attempt runs one transaction. An error means that it was rolled back, that nobody has an answer yet,
+// and that a command may be to blame.
+func (w *Writer) attempt(batch []*command) (postponed []*command, err error) {
+	ctx, cancel := context.WithTimeout(w.life, patience)
+	defer cancel()
+	var (
+		applied []*command
+		locked  bool
+	)
+	commit, err := w.store.Update(ctx, func(tx *store.Tx) error {
+		locked = true
+		return guard(func() (err error) {
+			applied, postponed, err = newUnit(ctx, tx, w.now()).applyAll(batch)
+			return err
+		})
+	})
+	switch {
+	case err == nil:
+		// The next batch need not wait for the cache.
+		w.running.Go(func() { w.acknowledge(applied, commit) })
+		return postponed, nil
+	case !locked || ctx.Err() != nil || errors.Is(err, store.ErrUncertain):
+		fail(batch, err)
+		return nil, nil
+	default:
+		return nil, err
+	}
+}
+
+// applyAll applies the commands that someone still waits for. None has been answered, so any order
+// is as good as another, and reactions go last, together.
+func (u *unit) applyAll(batch []*command) (applied, postponed []*command, err error) {
+	if err := u.loadCallers(batch); err != nil {
+		return nil, nil, err
+	}
+	var reactions []*command
+	for _, cmd := range batch {
+		switch {
+		case cmd.abandoned.Load():
+		case cmd.reaction != nil:
+			reactions = append(reactions, cmd)
+		case len(applied) > 0 && u.outOfTime():
+			postponed = append(postponed, cmd)
+		default:
+			emitted := u.tx.Emitted()
+			if cmd.err = cmd.apply(u); cmd.err != nil && (!isRefusal(cmd.err) || u.tx.Emitted() != emitted) {
+				return nil, nil, cmd.err
+			}
+			applied = append(applied, cmd)
+		}
+	}
+	if err := u.react(reactions); err != nil {
+		return nil, nil, err
+	}
+	return append(applied, reactions...), postponed, u.saveGains()
+}
+
+// acknowledge answers the commands once this node's reads show their commit.
+func (w *Writer) acknowledge(applied []*command, commit tier.Commit) {
+	ctx, cancel := context.WithTimeout(w.life, patience)
+	defer cancel()
+	err := guard(func() error {
+		if len(commit.Changes) == 0 {
+			// What the commands found already done may be another node's commit.
+			return w.cache.Await(ctx, commit.Position)
+		}
+		return w.cache.Publish(ctx, commit)
+	})
+	for _, cmd := range applied {
+		if cmd.err == nil {
+			cmd.position, cmd.err = commit.Position, err
+		}
+		close(cmd.done)
+	}
+}
+
+func fail(batch []*command, err error) {
+	for _, cmd := range batch {
+		cmd.err = err
+		close(cmd.done)
+	}
+}

@@ -1,0 +1,184 @@
+package write
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/tierfeed/tierfeed/internal/change"
+	"github.com/tierfeed/tierfeed/internal/post"
+	"github.com/tierfeed/tierfeed/internal/store"
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+// EnsureUser returns the caller's profile, and makes a user of one who is new. It counts as a
+// read, so suspension doesn't stop it.
+func (w *Writer) EnsureUser(ctx context.Context, c *post.Caller) (post.Profile, tier.Position, error) {
+	return ask(ctx, w, c, func(u *unit) (post.Profile, error) {
+		me, err := u.identify(c)
+		if err != nil {
+			return post.Profile{}, err
+		}
+		if err := u.enrol(me); err != nil {
+			return post.Profile{}, err
+		}
+		return u.editProfile(me.Num, post.ProfileFields{}, w.links)
+	})
+}
+
+// EditProfile sets those parts of the caller's profile that are given.
+func (w *Writer) EditProfile(ctx context.Context, c *post.Caller, fields post.ProfileFields) (post.Profile, tier.Position, error) {
+	if err := fields.Check(); err != nil {
+		return post.Profile{}, tier.Position{}, err
+	}
+	return askAs(ctx, w, c, func(u *unit, me actor) (post.Profile, error) {
+		if err := u.enrol(me); err != nil {
+			return post.Profile{}, err
+		}
+		return u.editProfile(me.Num, fields, w.links)
+	})
+}
+
+func (u *unit) editProfile(user int64, fields post.ProfileFields, links post.Links) (post.Profile, error) {
+	profiles, err := u.tx.Profiles(u.ctx, []int64{user})
+	before := profiles[user]
+	after := before
+	fields.Apply(&after, links)
+	if err != nil || after == before {
+		return after, err
+	}
+	if after.Avatar != before.Avatar {
+		if err := u.tx.ReviewUploads(u.ctx, user, 0, u.after(uploadGrace)); err != nil {
+			return after, err
+		}
+	}
+	u.tx.Emit(change.Profile(user))
+	return after, u.tx.SetProfile(u.ctx, after)
+}
+
+// Follow begins or ends the caller's follow of a user.
+func (w *Writer) Follow(ctx context.Context, c *post.Caller, userID string, on bool) (changed bool, position tier.Position, err error) {
+	return w.relate(ctx, c, userID, func(u *unit, me actor, other *store.User) (bool, error) {
+		pair := store.Pair{Actor: me.Num, Target: other.Num}
+		if !on {
+			return u.endFollows(pair)
+		}
+		held, err := u.tx.HeldFollows(u.ctx, []store.Pair{pair})
+		if err != nil || len(held) > 0 {
+			return false, err
+		}
+		if err := u.checkCanFollow(pair); err != nil {
+			return false, err
+		}
+		if err := u.enrol(me); err != nil {
+			return false, err
+		}
+		follow := store.Follow{Pair: store.Pair{Actor: me.Num, Target: other.Num}}
+		if follow.Time, err = u.nextTime(); err != nil {
+			return false, err
+		}
+		return true, u.moveFollows(nil, []store.Follow{follow})
+	})
+}
+
+func (u *unit) checkCanFollow(pair store.Pair) error {
+	blocks, err := u.tx.HeldBlocks(u.ctx, []store.Pair{pair})
+	if err != nil {
+		return err
+	}
+	if len(blocks) > 0 {
+		return post.Forbidden("a block stands between you and this user")
+	}
+	count, err := u.tx.CountFollows(u.ctx, pair.Actor)
+	if err == nil && count >= post.MaxFollows {
+		err = post.Invalid("a user can follow at most %d others", post.MaxFollows)
+	}
+	return err
+}
+
+// Block begins or ends the caller's block of a user. A block ends the follows between them.
+func (w *Writer) Block(ctx context.Context, c *post.Caller, userID string, on bool) (changed bool, position tier.Position, err error) {
+	return w.relate(ctx, c, userID, func(u *unit, me actor, other *store.User) (bool, error) {
+		pair := store.Pair{Actor: me.Num, Target: other.Num}
+		blocks, err := u.tx.HeldBlocks(u.ctx, []store.Pair{pair})
+		if err != nil || blocks[pair] == on {
+			return false, err
+		}
+		if on {
+			err = u.block(me, other.Num)
+		} else {
+			err = u.tx.DeleteBlocks(u.ctx, pair)
+		}
+		if err != nil {
+			return false, err
+		}
+		u.tx.Emit(change.Account(me.ID), change.Account(other.ID))
+		return true, nil
+	})
+}
+
+func (u *unit) block(me actor, other int64) error {
+	count, err := u.tx.CountBlocks(u.ctx, me.Num)
+	if err != nil {
+		return err
+	}
+	if count >= post.MaxBlocks {
+		return post.Invalid("a user can block at most %d others", post.MaxBlocks)
+	}
+	if err := u.enrol(me); err != nil {
+		return err
+	}
+	pair := store.Pair{Actor: me.Num, Target: other}
+	if _, err := u.endFollows(pair, pair.Reversed()); err != nil {
+		return err
+	}
+	return u.tx.InsertBlocks(u.ctx, pair)
+}
+
+// relate runs a command about the caller and another user.
+func (w *Writer) relate(ctx context.Context, c *post.Caller, userID string, apply func(*unit, actor, *store.User) (bool, error)) (bool, tier.Position, error) {
+	if err := post.CheckUserID("toUserId", userID); err != nil {
+		return false, tier.Position{}, err
+	}
+	if userID == c.ID {
+		return false, tier.Position{}, post.Invalid("toUserId must not be your own id")
+	}
+	return askAs(ctx, w, c, func(u *unit, me actor) (bool, error) {
+		other, err := u.user(userID)
+		if err != nil {
+			return false, err
+		}
+		return apply(u, me, other)
+	})
+}
+
+// endFollows ends those of the follows that exist, and reports whether any did.
+func (u *unit) endFollows(pairs ...store.Pair) (bool, error) {
+	held, err := u.tx.HeldFollows(u.ctx, pairs)
+	if err != nil {
+		return false, err
+	}
+	return len(held) > 0, u.moveFollows(slices.Collect(maps.Values(held)), nil)
+}
+
+// moveFollows removes some follows and adds others, with their entries and totals.
+func (u *unit) moveFollows(removed, added []store.Follow) error {
+	tally := func(follows []store.Follow, sign int64) (entries []store.ListEntry) {
+		for _, f := range follows {
+			entries = append(entries,
+				store.ListEntry{List: post.FollowingList(f.Actor), Entry: change.Entry{Rank: f.Time, ID: f.Target}},
+				store.ListEntry{List: post.FollowerList(f.Target), Entry: change.Entry{Rank: f.Time, ID: f.Actor}})
+			u.gain(f.Actor, sign, post.UserCounts{Followings: 1})
+			u.gain(f.Target, sign, post.UserCounts{Followers: 1})
+			u.tx.Emit(change.Follow(f.Actor))
+		}
+		return entries
+	}
+	if err := u.moveEntries(tally(removed, -1), tally(added, 1)); err != nil {
+		return err
+	}
+	if err := u.tx.DeleteFollows(u.ctx, removed); err != nil {
+		return err
+	}
+	return u.tx.InsertFollows(u.ctx, added)
+}

@@ -1,0 +1,185 @@
+package write
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tierfeed/tierfeed/internal/change"
+	"github.com/tierfeed/tierfeed/internal/post"
+	"github.com/tierfeed/tierfeed/internal/store"
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+// A reaction is a wish to hold, or not to hold, a like or a fav.
+type reaction struct {
+	post int64
+	kind post.Reaction
+	held bool
+	// changed is the answer.
+	changed bool
+}
+
+// React gives a reaction to a post that the caller can see, or takes one back from any post.
+func (w *Writer) React(ctx context.Context, c *post.Caller, id int64, kind post.Reaction, held bool) (changed bool, position tier.Position, err error) {
+	wish := &reaction{post: id, kind: kind, held: held}
+	position, err = w.submit(ctx, &command{caller: c, reaction: wish})
+	return err == nil && wish.changed, position, err
+}
+
+// react applies all of a batch's reactions with a handful of statements.
+func (u *unit) react(commands []*command) error {
+	if len(commands) == 0 {
+		return nil
+	}
+	heads, err := u.tx.Heads(u.ctx, distinct(commands, func(cmd *command) int64 { return cmd.reaction.post }))
+	if err != nil {
+		return err
+	}
+	wishes, keys, err := u.allowReactions(commands, heads)
+	if err != nil {
+		return err
+	}
+	stored, err := u.tx.HeldReactions(u.ctx, keys)
+	if err != nil {
+		return err
+	}
+
+	// Play the wishes in order. Only the difference at the end is written.
+	type state struct {
+		row  store.Reaction
+		held bool
+	}
+	final := make(map[store.ReactionKey]state, len(keys))
+	for i, wish := range wishes {
+		s, seen := final[keys[i]]
+		if !seen {
+			s.row, s.held = stored[keys[i]]
+		}
+		if wish.changed = s.held != wish.held; wish.changed && wish.held {
+			s.row = store.Reaction{ReactionKey: keys[i], Post: wish.post, Time: u.after(0)}
+			if wish.kind == post.Fav { // Its time orders a list.
+				if s.row.Time, err = u.nextTime(); err != nil {
+					return err
+				}
+			}
+		}
+		final[keys[i]] = state{s.row, wish.held}
+	}
+	var removed, added []store.Reaction
+	for key, s := range final {
+		old, wasHeld := stored[key]
+		if wasHeld && (!s.held || s.row != old) {
+			removed = append(removed, old)
+		}
+		if s.held && s.row != old {
+			added = append(added, s.row)
+		}
+	}
+	return u.moveReactions(removed, added, heads)
+}
+
+// allowReactions refuses the commands that it must, and returns the wishes that may change
+// something, each with its key.
+func (u *unit) allowReactions(commands []*command, heads map[int64]store.Head) (wishes []*reaction, keys []store.ReactionKey, err error) {
+	actors := make([]actor, len(commands))
+	looks := make([]look, 0, len(commands))
+	for i, cmd := range commands {
+		cmd.reaction.changed = false
+		actors[i], cmd.err = u.admit(cmd.caller)
+		if head, exists := heads[cmd.reaction.post]; exists && cmd.reaction.held {
+			looks = append(looks, look{actors[i].viewer(), head})
+		}
+	}
+	sees, err := u.judge(looks)
+	if err != nil {
+		return nil, nil, err
+	}
+	allowed := make([]actor, 0, len(commands))
+	for i, cmd := range commands {
+		head, exists := heads[cmd.reaction.post]
+		if cmd.err == nil && cmd.reaction.held && (!exists || !sees(look{actors[i].viewer(), head})) {
+			cmd.err = post.ErrNoPost
+		}
+		if cmd.err == nil {
+			allowed = append(allowed, actors[i])
+		}
+	}
+	if err := u.enrol(allowed...); err != nil {
+		return nil, nil, err
+	}
+	for i, cmd := range commands {
+		if head, exists := heads[cmd.reaction.post]; exists && cmd.err == nil {
+			wishes = append(wishes, cmd.reaction)
+			keys = append(keys, store.ReactionKey{User: actors[i].Num, Bit: cmd.reaction.kind.Bit(head.Num)})
+		}
+	}
+	return wishes, keys, nil
+}
+
+// moveReactions removes some reactions, then adds others. It updates each post's counts once, if
+// the post is among heads: a deleted one has none.
+func (u *unit) moveReactions(removed, added []store.Reaction, heads map[int64]store.Head) error {
+	counts := map[int64]post.Counts{}
+	tally := func(reactions []store.Reaction, held bool) (favorites []store.ListEntry) {
+		for _, r := range reactions {
+			u.tx.Emit(change.Reaction(r.User, r.PostNum(), r.Kind(), held))
+			if r.Kind() == post.Fav {
+				favorites = append(favorites, store.ListEntry{List: post.FavoriteList(r.User), Entry: change.Entry{Rank: r.Time, ID: r.Post}})
+			}
+			if head, exists := heads[r.Post]; exists {
+				c, counted := counts[r.Post]
+				if !counted {
+					c = head.Counts
+				}
+				counts[r.Post] = step(c, r.Kind(), held)
+			}
+		}
+		return favorites
+	}
+	if err := u.moveEntries(tally(removed, false), tally(added, true)); err != nil {
+		return err
+	}
+	if err := u.tx.DeleteReactions(u.ctx, removed); err != nil {
+		return err
+	}
+	if err := u.tx.InsertReactions(u.ctx, added); err != nil {
+		return err
+	}
+	for id, c := range counts {
+		head := heads[id]
+		u.gain(head.Author, -1, share(head.Access, head.Counts))
+		u.gain(head.Author, 1, share(head.Access, c))
+	}
+	return u.setCounts(counts)
+}
+
+// step moves one of the counts by one. A count that has drifted stops at zero.
+func step(counts post.Counts, kind post.Reaction, up bool) post.Counts {
+	count := &counts.Likes
+	if kind == post.Fav {
+		count = &counts.Favs
+	}
+	if up {
+		*count++
+	} else if *count > 0 {
+		*count--
+	}
+	return counts
+}
+
+func (u *unit) setCounts(counts map[int64]post.Counts) error {
+	for id, c := range counts {
+		u.tx.Emit(change.Count(id, c))
+	}
+	return u.tx.SetCounts(u.ctx, counts)
+}
+
+// distinct returns each number that the items have, once.
+func distinct[T any](items []T, number func(T) int64) []int64 {
+	numbers := make([]int64, len(items))
+	for i, item := range items {
+		numbers[i] = number(item)
+	}
+	slices.Sort(numbers)
+	return slices.Compact(numbers)
+}
