@@ -41,7 +41,7 @@ const (
 	maxKnownUsers = 250_000
 	// A chunk changes pages all over the lists. These let SQLite write each just once, and
 	// copy it from its log to the file once for several chunks.
-	bulkSettings = "PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 50000"
+	bulkSettings = "PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 50000"
 )
 
 // Bulk adds records to a site a chunk at a time, beside any running nodes. It never changes what
@@ -61,6 +61,8 @@ type Bulk struct {
 	// returned holds the erasures, by user and second, that the input knows its user came back from.
 	returned   map[string]int64
 	lastReport int64
+	// entries is kept from chunk to chunk for its room.
+	entries []chainedEntry
 }
 
 // NewBulk starts an import. The caller closes it.
@@ -104,9 +106,10 @@ func (b *Bulk) Alone() bool { return time.Since(b.company) > nodeSilence }
 // Add commits checked records in one transaction. They are all of one kind, but that likes and
 // favs may be mixed. A takedown is given as its post's TakenDown.
 func (b *Bulk) Add(ctx context.Context, records []Record) error {
-	c := &bulkChunk{Bulk: b, records: records, tally: b.Tally, lists: map[post.List][]change.Entry{}, gains: map[int64]post.UserCounts{}}
+	b.entries = b.entries[:0]
+	c := &bulkChunk{Bulk: b, records: records, tally: b.Tally, lists: make(map[post.List]int, len(records)), gains: make(map[int64]post.UserCounts, len(records))}
 	commit, err := b.store.UpdateAndYield(ctx, func(tx *Tx) error {
-		c.tx = tx
+		c.tx, tx.changes = tx, make([]tier.Change, 0, 5*len(records))
 		if err := c.loadUsers(ctx); err != nil {
 			return err
 		}
@@ -135,10 +138,17 @@ type bulkChunk struct {
 	tally   Tally
 
 	newUsers []NewUser
-	lists    map[post.List][]change.Entry
-	gains    map[int64]post.UserCounts
+	// lists says where in entries each list's last entry is, counting from one.
+	lists map[post.List]int
+	gains map[int64]post.UserCounts
 	// latest is the latest time that was added.
 	latest int64
+}
+
+// chainedEntry spares the tens of thousands of lists in a chunk a slice each.
+type chainedEntry struct {
+	change.Entry
+	previous int
 }
 
 // accept counts the record, and reports whether it is to be added.
@@ -162,7 +172,8 @@ func when(condition bool, outcome Outcome) Outcome {
 }
 
 func (c *bulkChunk) enlist(list post.List, entry change.Entry) {
-	c.lists[list] = append(c.lists[list], entry)
+	c.entries = append(c.entries, chainedEntry{entry, c.lists[list]})
+	c.lists[list] = len(c.entries)
 }
 
 func (c *bulkChunk) gain(user int64, add func(*post.UserCounts)) {
@@ -191,33 +202,24 @@ func (c *bulkChunk) finish(ctx context.Context) error {
 
 // insertLists writes in the order of the table's key, so that each page is visited once.
 func (c *bulkChunk) insertLists(ctx context.Context) error {
-	var entries []ListEntry
-	for _, list := range slices.Sorted(maps.Keys(c.lists)) {
+	lists := slices.Sorted(maps.Keys(c.lists))
+	rows := c.inserter("tf_entries", "list, place, id, mark")
+	var entries []change.Entry
+	for _, list := range lists {
 		c.tx.Emit(change.List(list))
-		slices.SortFunc(c.lists[list], func(a, b change.Entry) int { return b.Compare(a) })
-		for _, entry := range c.lists[list] {
-			entries = append(entries, ListEntry{list, entry})
+		entries = entries[:0]
+		for at := c.lists[list]; at > 0; at = c.entries[at-1].previous {
+			entries = append(entries, c.entries[at-1].Entry)
 		}
-		if len(entries) >= bulkRows {
-			if err := c.tx.InsertEntries(ctx, entries); err != nil {
+		slices.SortFunc(entries, change.Entry.Compare)
+		name := any(string(list))
+		for _, entry := range slices.Backward(entries) {
+			if err := rows.add(ctx, name, entry.Rank, entry.ID, int64(entry.Mark)); err != nil {
 				return err
 			}
-			entries = entries[:0]
 		}
 	}
-	return c.tx.InsertEntries(ctx, entries)
-}
-
-// bulkRows is how many rows are turned into arguments at a time.
-const bulkRows = 4096
-
-func inBatches[T any](ctx context.Context, rows []T, write func(context.Context, []T) error) error {
-	for batch := range slices.Chunk(rows, bulkRows) {
-		if err := write(ctx, batch); err != nil {
-			return err
-		}
-	}
-	return nil
+	return rows.flush(ctx)
 }
 
 func distinct[T cmp.Ordered](values []T) []T {

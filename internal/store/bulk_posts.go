@@ -89,7 +89,7 @@ func (c *bulkChunk) addPosts(ctx context.Context) error {
 		added = append(added, r)
 	}
 	slices.SortFunc(added, func(a, b *Record) int { return cmp.Compare(a.PostID, b.PostID) })
-	return inBatches(ctx, added, c.insertPosts)
+	return c.insertPosts(ctx, added)
 }
 
 // countPins counts the pinned posts of the authors who are about to pin more.
@@ -148,17 +148,22 @@ func (c *bulkChunk) place(ctx context.Context, r *Record) (err error) {
 }
 
 func (c *bulkChunk) insertPosts(ctx context.Context, records []*Record) error {
-	posts := make([]*post.Post, len(records))
-	var bodies []any
-	for i, r := range records {
-		if posts[i] = r.Post; r.Text != "" {
-			bodies = append(bodies, r.PostID, r.Text)
+	posts, bodies := c.inserter("tf_posts", "id, "+postColumns), c.inserter("tf_bodies", "post, content")
+	var row []any
+	for _, r := range records {
+		row = appendPost(row[:0], r.Post)
+		err := posts.add(ctx, row...)
+		if err == nil && r.Text != "" {
+			err = bodies.add(ctx, r.PostID, r.Text)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	if err := c.tx.InsertPosts(ctx, posts...); err != nil {
+	if err := posts.flush(ctx); err != nil {
 		return err
 	}
-	return c.tx.insert(ctx, "tf_bodies", "post, content", bodies)
+	return bodies.flush(ctx)
 }
 
 func (c *bulkChunk) addDeletions(ctx context.Context) error {

@@ -69,7 +69,11 @@ func (c *bulkChunk) addReactions(ctx context.Context) error {
 		counts[r.PostID] = c.count(reaction, head, cmp.Or(counts[r.PostID], head.Counts))
 	}
 	slices.SortFunc(added, func(a, b Reaction) int { return cmp.Or(cmp.Compare(a.User, b.User), cmp.Compare(a.Bit, b.Bit)) })
+	rows := c.inserter("tf_reactions", reactionColumns)
 	for i, reaction := range added {
+		if err := rows.add(ctx, reaction.User, int64(reaction.Bit), reaction.Post, reaction.Time); err != nil {
+			return err
+		}
 		if i == 0 || added[i-1].User != reaction.User {
 			c.tx.Emit(change.AllReactions(reaction.User))
 		}
@@ -77,7 +81,7 @@ func (c *bulkChunk) addReactions(ctx context.Context) error {
 	for id, count := range counts {
 		c.tx.Emit(change.Count(id, count))
 	}
-	if err := inBatches(ctx, added, c.tx.InsertReactions); err != nil {
+	if err := rows.flush(ctx); err != nil {
 		return err
 	}
 	return c.tx.SetCounts(ctx, counts)

@@ -79,7 +79,13 @@ func (c *bulkChunk) addFollows(ctx context.Context) error {
 		c.gain(pair.Target, func(total *post.UserCounts) { total.Followers++ })
 	}
 	slices.SortFunc(added, func(a, b Follow) int { return cmp.Or(cmp.Compare(a.Actor, b.Actor), cmp.Compare(a.Target, b.Target)) })
-	return inBatches(ctx, added, c.tx.InsertFollows)
+	rows := c.inserter("tf_follows", "actor, target, made")
+	for _, follow := range added {
+		if err := rows.add(ctx, follow.Actor, follow.Target, follow.Time); err != nil {
+			return err
+		}
+	}
+	return rows.flush(ctx)
 }
 
 func (c *bulkChunk) addBlocks(ctx context.Context) error {

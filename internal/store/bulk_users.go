@@ -74,7 +74,7 @@ func (c *bulkChunk) flushUsers(ctx context.Context) error {
 	for _, user := range c.newUsers {
 		c.tx.Emit(change.Account(user.ID), change.Profile(user.Num), change.UserCount(user.Num))
 	}
-	err := inBatches(ctx, c.newUsers, func(ctx context.Context, users []NewUser) error { return c.tx.InsertUsers(ctx, users...) })
+	err := c.tx.InsertUsers(ctx, c.newUsers...)
 	c.newUsers = nil
 	return err
 }
