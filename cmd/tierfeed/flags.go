@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"os"
+
+	"github.com/tierfeed/tierfeed/internal/app"
+	"github.com/tierfeed/tierfeed/internal/post"
+	"github.com/tierfeed/tierfeed/internal/store"
+)
+
+// terminal is where a command reads and writes. A Run method asks for it, and for a
+// context.Context that ends on SIGINT or SIGTERM, by naming them as parameters.
+type terminal struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
+func (t terminal) logger() *slog.Logger { return slog.New(slog.NewTextHandler(t.err, nil)) }
+
+// storeFlags say where the database is.
+type storeFlags struct {
+	Data string `default:"./tierfeed-data" placeholder:"DIR" help:"Folder for the SQLite file, images and the generated secret (default: ${default})."`
+	DB   string `placeholder:"URL" help:"Use mysql://user:pass@host:port/name or postgres://... in place of SQLite."`
+}
+
+// open opens the database, creating it if it is new.
+func (f storeFlags) open(ctx context.Context, term terminal) (*store.Store, error) {
+	return store.Open(ctx, store.Options{URL: f.DB, Dir: f.Data, Logger: term.logger()})
+}
+
+// openExisting is for commands that would hide a mistyped --data by making an empty site there.
+func (f storeFlags) openExisting(ctx context.Context, term terminal) (*store.Store, error) {
+	if _, err := os.Stat(f.Data); f.DB == "" && errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no site in %s: name its folder with --data, or its database with --db", f.Data)
+	}
+	return f.open(ctx, term)
+}
+
+// blobFlags say where images are.
+type blobFlags struct {
+	Blobs string `placeholder:"DIR|URL" help:"Folder or s3://... for images (default: a folder in --data; none with --db)."`
+}
+
+// linkFlags say how clients reach the site.
+type linkFlags struct {
+	PublicURL string `name:"public-url" placeholder:"URL" help:"The address that clients see. Without it, URLs in answers are root-relative."`
+}
+
+func (f linkFlags) links() (post.Links, error) { return app.ParseLinks(f.PublicURL) }
+
+// keyFlags say who signs tokens.
+type keyFlags struct {
+	JWTSecret    string `name:"jwt-secret" placeholder:"TEXT" help:"HS256 secret of at least 32 bytes (default: random, kept in --data)."`
+	JWTPublicKey string `name:"jwt-public-key" placeholder:"FILE" help:"PEM key that verifies RS256, ES256 or EdDSA tokens. Needs --jwt-issuer."`
+	JWKSURL      string `name:"jwks-url" placeholder:"URL" help:"Key set that verifies tokens. Needs --jwt-issuer and --jwt-audience."`
+}

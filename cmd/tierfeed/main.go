@@ -1,0 +1,65 @@
+// Command tierfeed is a feed server with a three-tier cache.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Demo    demoCommand    `cmd:"" help:"Serve sample posts from a temporary folder."`
+	Serve   serveCommand   `cmd:"" help:"Serve a site. Needs no flags."`
+	Token   tokenCommand   `cmd:"" help:"Print a token for a user."`
+	Import  importCommand  `cmd:"" help:"Add posts, users and reactions from JSON Lines or CSV."`
+	Export  exportCommand  `cmd:"" help:"Write the whole site as JSON Lines."`
+	Backup  backupCommand  `cmd:"" help:"Copy a live data folder, images included."`
+	Check   checkCommand   `cmd:"" help:"Recount reactions, and report or mend any drift."`
+	Version versionCommand `cmd:"" help:"Print the version."`
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	if err := run(ctx, os.Args[1:], terminal{in: os.Stdin, out: os.Stdout, err: os.Stderr}); err != nil {
+		fmt.Fprintln(os.Stderr, "tierfeed:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string, term terminal) error {
+	parser, err := kong.New(&commands{},
+		kong.Name("tierfeed"),
+		kong.Description("A feed server with a three-tier cache. Start with: tierfeed demo"),
+		kong.DefaultEnvars("TIERFEED"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Writers(term.out, term.err),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(term),
+	)
+	if err != nil {
+		return err
+	}
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	parsed, err := parser.Parse(args)
+	if err != nil {
+		return fmt.Errorf("%w\nRun `%s --help` for usage", err, commandLine(err))
+	}
+	return parsed.Run()
+}
+
+// commandLine names the command that was being parsed.
+func commandLine(err error) string {
+	if failure, ok := errors.AsType[*kong.ParseError](err); ok && failure.Context != nil && failure.Context.Selected() != nil {
+		return "tierfeed " + failure.Context.Selected().Name
+	}
+	return "tierfeed"
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"runtime/debug"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/tierfeed/tierfeed/internal/app"
+)
+
+type serveCommand struct {
+	Addr string `default:"127.0.0.1:8080" help:"Address to listen on."`
+	storeFlags
+	Redis string `placeholder:"URL" help:"Cache shared by all nodes: redis://, rediss:// or redis+sentinel://."`
+	blobFlags
+	CacheSize byteSize `default:"256MiB" help:"Budget of all in-process caches together."`
+	keyFlags
+	JWTIssuer   string `name:"jwt-issuer" placeholder:"TEXT" help:"The iss claim that outside tokens must have."`
+	JWTAudience string `name:"jwt-audience" placeholder:"TEXT" help:"The aud claim that outside tokens must have."`
+	linkFlags
+	CORSOrigin []string      `name:"cors-origin" placeholder:"ORIGIN" help:"Browser origins that may call the API. Needs --public-url."`
+	ServeStale time.Duration `default:"0s" help:"How long cached reads go on in a database outage. They may show posts since hidden."`
+	WriteLimit int           `default:"600" help:"Writes per user per minute on each node; 0 is no limit."`
+}
+
+func (c *serveCommand) Run(ctx context.Context, term terminal) error {
+	limitMemory(int64(c.CacheSize))
+	node, err := app.Start(ctx, app.Config{
+		Addr:         c.Addr,
+		Data:         c.Data,
+		DB:           c.DB,
+		Redis:        c.Redis,
+		Blobs:        c.Blobs,
+		CacheSize:    int64(c.CacheSize),
+		JWTSecret:    c.JWTSecret,
+		JWTPublicKey: c.JWTPublicKey,
+		JWKSURL:      c.JWKSURL,
+		JWTIssuer:    c.JWTIssuer,
+		JWTAudience:  c.JWTAudience,
+		PublicURL:    c.PublicURL,
+		CORSOrigins:  c.CORSOrigin,
+		ServeStale:   c.ServeStale,
+		WriteLimit:   c.WriteLimit,
+		Version:      buildVersion(),
+		Logger:       term.logger(),
+	})
+	if err != nil {
+		return err
+	}
+	return node.Run(ctx)
+}
+
+// limitMemory keeps the process within twice the cache plus 64 MiB. Go's limit leaves out the
+// program's code and SQLite's page cache, which get 40 of those 64.
+func limitMemory(cacheSize int64) {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(2*cacheSize + 24<<20)
+	}
+}
+
+type byteSize int64
+
+func (s *byteSize) UnmarshalText(text []byte) error {
+	size, err := humanize.ParseBytes(string(text))
+	if err != nil || size > 1<<50 {
+		return errors.New("expected a size such as 256MiB or 2GiB")
+	}
+	*s = byteSize(size)
+	return nil
+}

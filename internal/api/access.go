@@ -1,0 +1,59 @@
+package api
+
+import (
+	"strings"
+
+	"github.com/tierfeed/tierfeed/internal/post"
+)
+
+// access is who may call a route.
+type access uint8
+
+const (
+	// open routes never look at a token.
+	open access = iota
+	// anyone may call without a token, but not with a bad one.
+	anyone
+	// reader needs a token.
+	reader
+	// writer needs a token, and counts towards the write limit.
+	writer
+	admin
+	// scraper is an admin or the holder of a metrics token.
+	scraper
+)
+
+// admit finds out who is calling, and refuses those whom the route is not for.
+func (s *Server) admit(x *exchange, need access) (err error) {
+	if need == open {
+		return nil
+	}
+	if x.caller, err = s.authenticate(x); err != nil {
+		return err
+	}
+	switch caller := x.caller; {
+	case caller == nil && need == anyone:
+		return nil
+	case caller == nil:
+		return post.Unauthorized("this route needs a token: send Authorization: Bearer <JWT>")
+	case caller.Metrics && need != scraper:
+		return post.Forbidden("a metrics token opens /metrics only")
+	case need >= admin && !caller.Admin && !caller.Metrics:
+		return post.Forbidden("this route is for admins")
+	case need == writer && !caller.Admin:
+		return s.limiter.take(caller.ID, x.http.Time())
+	}
+	return nil
+}
+
+func (s *Server) authenticate(x *exchange) (*post.Caller, error) {
+	const scheme = "Bearer "
+	credentials := x.header("Authorization")
+	if credentials == "" {
+		return nil, nil
+	}
+	if len(credentials) < len(scheme) || !strings.EqualFold(credentials[:len(scheme)], scheme) {
+		return nil, post.Unauthorized("the Authorization header must be Bearer <JWT>")
+	}
+	return s.Verifier.Verify(bytesOf(strings.TrimLeft(credentials[len(scheme):], " ")), x.http.Time())
+}

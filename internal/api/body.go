@@ -1,0 +1,114 @@
+package api
+
+import (
+	"errors"
+	"io"
+	"net"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/tierfeed/tierfeed/internal/post"
+)
+
+const (
+	// smallBody needs no room in the budget, and no more time than the headers.
+	smallBody = 8 << 10
+	// streamBuffers is what a body that is passed on in pieces holds in memory.
+	streamBuffers = 64 << 10
+
+	lingerTime   = 5 * time.Second
+	maxLingering = 256
+)
+
+// requestBody reads a body up to a limit. Its errors are refusals, and it remembers the first.
+type requestBody struct {
+	stream io.Reader
+	// size is negative if the client did not declare it.
+	size, limit, done int64
+	ended             bool
+	err               error
+	release           func()
+}
+
+// openBody refuses a body that is declared larger than limit, before any of it is read. The
+// handler will hold at most so many of its bytes in memory.
+func (s *Server) openBody(x *exchange, limit, held int64) (*requestBody, error) {
+	body := &x.body
+	*body = requestBody{stream: x.http.RequestBodyStream(), size: int64(x.http.Request.Header.ContentLength()), limit: limit}
+	switch {
+	case body.stream == nil:
+		body.size, body.ended = 0, true
+		return body, nil
+	case body.size > limit:
+		return nil, body.tooLarge()
+	case body.size > smallBody:
+		held = min(held, body.size)
+	case body.size >= 0:
+		return body, nil
+	}
+	var err error
+	if body.release, err = s.incoming.take(s.ctx, held); err != nil {
+		return nil, err
+	}
+	return body, x.http.SetReadDeadline(time.Now().Add(transferTimeout))
+}
+
+func (b *requestBody) Read(p []byte) (int, error) {
+	if b.err != nil {
+		return 0, b.err
+	}
+	if b.ended {
+		return 0, io.EOF
+	}
+	n, err := b.stream.Read(p)
+	b.done += int64(n)
+	switch {
+	case b.done > b.limit:
+		b.err = b.tooLarge()
+	case errors.Is(err, io.EOF) && b.done >= b.size:
+		b.ended = true
+		return n, io.EOF
+	case err != nil:
+		// That includes an early EOF, which is how fasthttp reports a client that hung up.
+		b.err = post.Invalid("the request's body was cut short, malformed or too slow")
+	}
+	return n, b.err
+}
+
+func (b *requestBody) tooLarge() error {
+	return post.Refuse(post.CodeTooLarge, "the request's body is larger than %s", humanize.IBytes(uint64(b.limit)))
+}
+
+// endBody deals with what the handler left unread. fasthttp skips a little of it and keeps the
+// connection. Otherwise the connection must end, but closing it on unread bytes would reset it
+// and could lose the answer, so for a while they are thrown away.
+func (s *Server) endBody(x *exchange) {
+	if x.body.release != nil {
+		x.body.release()
+	}
+	size := int64(x.http.Request.Header.ContentLength())
+	if x.body.ended || (size >= 0 && size-x.body.done <= smallBody) {
+		return
+	}
+	x.http.SetConnectionClose()
+	if x.http.Response.StatusCode() < 400 {
+		return
+	}
+	select {
+	case s.lingering <- struct{}{}:
+	default:
+		return
+	}
+	x.http.Response.SkipBody = x.http.IsHead()
+	answer := x.http.Response.String()
+	// A hijack's handler never runs if the connection has already failed, so a timer frees the slot.
+	time.AfterFunc(lingerTime, func() { <-s.lingering })
+	x.http.HijackSetNoResponse(true)
+	x.http.Hijack(func(conn net.Conn) {
+		_ = conn.SetDeadline(time.Now().Add(lingerTime))
+		if _, err := io.WriteString(conn, answer); err == nil {
+			_, _ = io.Copy(io.Discard, conn)
+		}
+	})
+}

@@ -1,0 +1,220 @@
+package api_test
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/tierfeed/tierfeed/internal/api"
+	"github.com/tierfeed/tierfeed/internal/apptest"
+)
+
+// wire is a connection on which a test spells out its requests.
+type wire struct {
+	*net.TCPConn
+	t       *testing.T
+	answers *bufio.Reader
+}
+
+func dial(t *testing.T, site *apptest.Site) wire {
+	t.Helper()
+	conn, err := net.Dial("tcp", strings.TrimPrefix(site.URL(), "http://"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = conn.Close() })
+	_ = conn.SetDeadline(time.Now().Add(time.Minute))
+	return wire{conn.(*net.TCPConn), t, bufio.NewReader(conn)}
+}
+
+// start sends a request's line and headers, as the user ann.
+func (w wire) start(request string, headers ...string) {
+	w.t.Helper()
+	headers = append(headers, "Host: test", "Authorization: Bearer "+apptest.Token(w.t, "ann", ""))
+	w.send(request + " HTTP/1.1\r\n" + strings.Join(headers, "\r\n") + "\r\n\r\n")
+}
+
+func (w wire) send(text string) {
+	w.t.Helper()
+	if _, err := io.WriteString(w, text); err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+// want reads an answer, and reports whether it ends the connection.
+func (w wire) want(status int, text string) (last bool) {
+	w.t.Helper()
+	answer, err := http.ReadResponse(w.answers, nil)
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	defer answer.Body.Close()
+	if body, _ := io.ReadAll(answer.Body); answer.StatusCode != status || !strings.Contains(string(body), text) {
+		w.t.Fatalf("got %d %s, want %d with %q", answer.StatusCode, body, status, text)
+	}
+	return answer.Close
+}
+
+func length(n int) string { return fmt.Sprint("Content-Length: ", n) }
+
+func TestHeaderLimit(t *testing.T) {
+	site := newSite(t)
+	site.Anonymous().With("Cookie", strings.Repeat("a", 15<<10)).Get("knowposts/feed").Want(200)
+	site.Anonymous().With("Cookie", strings.Repeat("a", 16<<10)).Get("knowposts/feed").WantError(413, "16 KiB")
+
+	w := dial(t, site)
+	w.send("nonsense\r\n\r\n")
+	w.want(400, `"BAD_REQUEST"`)
+}
+
+func TestAnOversizedBodyIsRefusedBeforeItArrives(t *testing.T) {
+	site := newSite(t)
+	for _, request := range []string{"POST /api/v1/knowposts", "POST /api/v1/action/like", "POST /api/v1/profile/avatar", "PUT /api/v1/files/a"} {
+		w := dial(t, site)
+		w.start(request, length(1<<30))
+		w.send("{")
+		equal(t, "the connection ends", w.want(413, `"TOO_LARGE"`), true)
+	}
+}
+
+func TestAClientThatSendsEverythingFirstStillGetsItsAnswer(t *testing.T) {
+	w := dial(t, newSite(t))
+	const size = 24 << 20 // More than the kernel's buffers hold.
+	w.start("POST /api/v1/knowposts", length(size))
+	w.send(strings.Repeat(" ", size))
+	w.want(413, "7.0 MiB")
+}
+
+func TestAChunkedBodyIsReadUpToTheLimit(t *testing.T) {
+	ann := newSite(t).User("ann")
+	chunked := func(text string) io.Reader { return io.MultiReader(strings.NewReader(text)) }
+	ann.Patch("profile", chunked(`{"bio":"`+strings.Repeat("a", 64<<10)+`"}`)).WantError(413, "64 KiB")
+	ann.Patch("profile", chunked(`{"bio":"short"}`)).Want(200)
+	equal(t, "the bio", ann.Me().Bio, "short")
+}
+
+func TestAnUnreadBodyIsNeverTakenForARequest(t *testing.T) {
+	site := newSite(t)
+	const inner = "GET /healthz HTTP/1.1\r\nHost: test\r\n\r\n"
+	for request, status := range map[string]int{"POST /nowhere": 404, "GET /api/v1/knowposts/feed": 200, "POST /api/v1/knowposts/drafts": 200} {
+		for _, body := range []string{inner, strings.Repeat(inner, 500)} {
+			for framing, framed := range map[string]string{
+				length(len(body)):            body,
+				"Transfer-Encoding: chunked": fmt.Sprintf("%x\r\n%s\r\n0\r\n\r\n", len(body), body),
+			} {
+				w := dial(t, site)
+				w.start(request, framing)
+				w.send(framed)
+				if !w.want(status, "{") {
+					w.start("GET /api/v1/auth/me")
+					w.want(200, `"ann"`)
+				}
+				_ = w.CloseWrite()
+				if rest, _ := io.ReadAll(w.answers); len(rest) > 0 {
+					t.Fatalf("%s with %s got another answer: %.100s", request, framing, rest)
+				}
+			}
+		}
+	}
+}
+
+func TestABodyThatIsCutShortChangesNothing(t *testing.T) {
+	site := newSite(t)
+	ann := site.User("ann")
+	ticket := ann.Presign("knowpost_image", ann.Create(fields{"draft": true}).ID, "image/png")
+	for request, part := range map[string]string{"POST /api/v1/knowposts": `{"title":"Half"}`, "PUT " + ticket.PutURL: string(apptest.PNG())} {
+		w := dial(t, site)
+		w.start(request, length(len(part)+10))
+		w.send(part)
+		_ = w.CloseWrite()
+		w.want(400, "cut short")
+	}
+	equal(t, "posts", len(ann.List("mine").Items), 0)
+	address, _, _ := strings.Cut(ticket.PutURL, "?")
+	ann.Get(address).WantError(404)
+	ann.Upload(ticket, apptest.PNG()).Want(200)
+}
+
+func TestAPanicFailsOneRequestAndIsLoggedWithoutSecrets(t *testing.T) {
+	site := newSite(t)
+	options := site.Options
+	options.Pages = map[string]fasthttp.RequestHandler{"/panic": func(c *fasthttp.RequestCtx) {
+		c.Response.Header.SetContentEncoding("gzip")
+		panic("the cause")
+	}}
+	server := api.New(options)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	served := make(chan error)
+	go func() { served <- server.Serve(listener) }()
+	t.Cleanup(func() {
+		_ = listener.Close()
+		<-served
+		_ = server.Drain(t.Context())
+	})
+
+	token := apptest.Token(t, "ann", "")
+	client := apptest.NewClient(t, "http://"+listener.Addr().String()).WithToken(token)
+	failed := client.Get("/panic?signature=hush").WantError(503)
+	equal(t, "Retry-After", failed.Header.Get("Retry-After"), "1")
+	equal(t, "the answer holds the cause", bytes.Contains(failed.Body, []byte("the cause")), false)
+	client.Me()
+
+	for text, want := range map[string]bool{"the cause": true, failed.Header.Get("X-Request-Id"): true, token: false, "hush": false} {
+		equal(t, "the log holds "+text, strings.Contains(site.Logs(), text), want)
+	}
+}
+
+func TestADrainAnswersRequestsUnderWay(t *testing.T) {
+	site := newSite(t)
+	const body = `{"title":"Last words"}`
+	w := dial(t, site)
+	w.start("POST /api/v1/knowposts", length(len(body)), "Expect: 100-continue")
+	w.want(100, "")
+
+	address := w.RemoteAddr().String()
+	closed := make(chan error)
+	go func() { closed <- site.Close() }()
+	for {
+		conn, err := net.Dial("tcp", address)
+		if err != nil {
+			break
+		}
+		_ = conn.Close()
+		time.Sleep(time.Millisecond)
+	}
+	w.send(body)
+	w.want(201, "Last words")
+	_ = w.Close()
+	if err := <-closed; err != nil {
+		t.Fatal(err)
+	}
+	site.Restart()
+	equal(t, "posts after a restart", len(site.Anonymous().List("feed").Items), 1)
+}
+
+func TestADrainEndsBusyConnectionsWithAnAnswer(t *testing.T) {
+	site := newSite(t)
+	w := dial(t, site)
+	w.start("GET /api/v1/auth/me")
+	w.want(200, "ann")
+	closed := make(chan error)
+	go func() { closed <- site.Close() }()
+	for last := false; !last; {
+		w.start("GET /api/v1/auth/me")
+		last = w.want(200, "ann")
+	}
+	if err := <-closed; err != nil {
+		t.Fatal(err)
+	}
+}

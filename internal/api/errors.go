@@ -1,0 +1,100 @@
+package api
+
+import (
+	"errors"
+	"net"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/tierfeed/tierfeed/internal/post"
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+// retryError is a refusal that ends after a known time.
+type retryError struct {
+	error
+	after time.Duration
+}
+
+func (e *retryError) Unwrap() error { return e.error }
+
+func statusOf(code post.Code) int {
+	switch code {
+	case post.CodeBadRequest:
+		return fasthttp.StatusBadRequest
+	case post.CodeUnauthorized:
+		return fasthttp.StatusUnauthorized
+	case post.CodeForbidden:
+		return fasthttp.StatusForbidden
+	case post.CodeNotFound:
+		return fasthttp.StatusNotFound
+	case post.CodeConflict:
+		return fasthttp.StatusConflict
+	case post.CodeTooLarge:
+		return fasthttp.StatusRequestEntityTooLarge
+	case post.CodeRateLimited:
+		return fasthttp.StatusTooManyRequests
+	default:
+		return fasthttp.StatusServiceUnavailable
+	}
+}
+
+// fail replaces the answer with an error. A fault's details go to the log, never to the caller.
+func (s *Server) fail(x *exchange, e *endpoint, err error) {
+	if x.body.err != nil {
+		// Whatever the handler made of it, the cause is the body.
+		err = x.body.err
+	}
+	refusal, refused := errors.AsType[*post.Error](err)
+	if !refused {
+		refusal = &post.Error{Code: post.CodeUnavailable, Message: faultMessage(err)}
+		if s.faultLog.Allow() {
+			// The route stands for the URL, whose query may hold a signature.
+			s.Logger.Error("request failed", "request_id", strings.Clone(x.requestID(s.idSeed)), "route", e.pattern, "error", err)
+		}
+	}
+
+	x.read = false
+	x.http.Response.Reset()
+	x.setHeader("Cache-Control", "no-store")
+	switch refusal.Code {
+	case post.CodeUnauthorized:
+		x.setHeader("WWW-Authenticate", "Bearer")
+	case post.CodeRateLimited, post.CodeUnavailable:
+		wait := time.Second
+		if retry, ok := errors.AsType[*retryError](err); ok {
+			wait = retry.after
+		}
+		x.setHeader("Retry-After", strconv.Itoa(int((wait+time.Second-1)/time.Second)))
+	}
+	x.sendJSON(statusOf(refusal.Code), struct {
+		Code    post.Code `json:"code"`
+		Message string    `json:"message"`
+	}{refusal.Code, refusal.Message})
+}
+
+func faultMessage(err error) string {
+	switch {
+	case errors.Is(err, tier.ErrBusy):
+		return "the server is busy: try again"
+	case errors.Is(err, tier.ErrUnavailable):
+		return "the database is unavailable: try again"
+	default:
+		return "the request failed on the server: it is safe to try again"
+	}
+}
+
+// refuseMalformed answers what fasthttp could not read as a request.
+func (s *Server) refuseMalformed(c *fasthttp.RequestCtx, cause error) {
+	err := post.Invalid("the request is not valid HTTP")
+	if _, ok := errors.AsType[*fasthttp.ErrSmallBuffer](cause); ok {
+		err = post.Refuse(post.CodeTooLarge, "the request's headers are larger than %d KiB", maxHeaderBytes>>10)
+	} else if failure, ok := errors.AsType[net.Error](cause); ok && failure.Timeout() {
+		err = post.Invalid("the request did not arrive in time")
+	}
+	s.fail(&exchange{http: c}, s.unknown, err)
+	s.unknown.meter.Observe(c.Response.StatusCode(), 0)
+}

@@ -1,0 +1,92 @@
+package api
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/tierfeed/tierfeed/internal/post"
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+const (
+	requestIDHeader = "X-Request-Id"
+	positionHeader  = "Tierfeed-Position"
+	positionCookie  = "tierfeed_position"
+	sourceHeader    = "Tierfeed-Source"
+)
+
+// exchange is one request and its answer. It is pooled, so that a cached read allocates nothing.
+type exchange struct {
+	// http is also a context, which ends as soon as a drain starts. Never pass it on as one.
+	http   *fasthttp.RequestCtx
+	caller *post.Caller
+	// param is the path's wildcard. Like a header, it lasts only until the handler returns.
+	param string
+	body  requestBody
+	// source is the deepest tier that a read needed, if read is set.
+	source tier.Source
+	read   bool
+	// scratch holds a header's value while it is built.
+	scratch [96]byte
+}
+
+// textOf and bytesOf convert without copying. fasthttp reuses a request's bytes, so text that
+// outlives the handler must be cloned.
+func textOf(b []byte) string  { return unsafe.String(unsafe.SliceData(b), len(b)) }
+func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
+// header takes a name in canonical case.
+func (x *exchange) header(name string) string {
+	return textOf(x.http.Request.Header.PeekCanonical(bytesOf(name)))
+}
+
+func (x *exchange) setHeader(name, value string) {
+	x.http.Response.Header.SetCanonical(bytesOf(name), bytesOf(value))
+}
+
+// query returns a copy of a query parameter.
+func (x *exchange) query(name string) string { return string(x.http.QueryArgs().Peek(name)) }
+
+func (x *exchange) numberQuery(name string, absent int) (int, error) {
+	if !x.http.QueryArgs().Has(name) {
+		return absent, nil
+	}
+	return parseNumber(name, x.query(name))
+}
+
+// parseNumber brings a huge number within 32 bits, where limits can be checked without overflow.
+func parseNumber(name, text string) (int, error) {
+	number, err := strconv.Atoi(text)
+	if err != nil && !errors.Is(err, strconv.ErrRange) {
+		return 0, post.Invalid("%s must be a whole number", name)
+	}
+	return min(max(number, math.MinInt32), math.MaxInt32), nil
+}
+
+func (x *exchange) postID() (int64, error) { return post.ParseID("id", x.param) }
+
+// wrote hands the client the position that its later reads must reach.
+func (x *exchange) wrote(position tier.Position) {
+	text := position.String()
+	x.setHeader(positionHeader, text)
+	x.setHeader("Set-Cookie", positionCookie+"="+text+"; HttpOnly; SameSite=Lax; Path=/; Max-Age=10")
+}
+
+// requestID returns the id that a proxy gave the request, if it is plain, or else makes one
+// that differs between nodes by their seed.
+func (x *exchange) requestID(seed uint64) string {
+	const plain = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_."
+	if id := x.header(requestIDHeader); id != "" && len(id) <= 64 && strings.Trim(id, plain) == "" {
+		return id
+	}
+	var raw [8]byte
+	binary.BigEndian.PutUint64(raw[:], seed+x.http.ID())
+	return textOf(hex.AppendEncode(x.scratch[:0], raw[:]))
+}

@@ -1,0 +1,57 @@
+package api
+
+import (
+	"hash/maphash"
+	"sync"
+	"time"
+
+	"github.com/tierfeed/tierfeed/internal/post"
+)
+
+// maxWindows bounds each of the limiter's two maps. With more writers than that in a minute,
+// those who have paused longest are forgotten early.
+const maxWindows = 1 << 16
+
+// limiter allows each user so many writes in the minute that begins with their first.
+type limiter struct {
+	limit int
+	seed  maphash.Seed
+
+	mu sync.Mutex
+	// Windows move to recent when used. Dropping older as a whole forgets the rest.
+	recent, older map[uint64]window
+	turned        time.Time
+}
+
+type window struct {
+	ends   time.Time
+	writes int
+}
+
+func newLimiter(limit int) *limiter { return &limiter{limit: limit, seed: maphash.MakeSeed()} }
+
+func (l *limiter) take(user string, now time.Time) error {
+	if l.limit == 0 {
+		return nil
+	}
+	key := maphash.String(l.seed, user)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+
+	if now.Sub(l.turned) >= time.Minute || len(l.recent) >= maxWindows {
+		l.older, l.recent, l.turned = l.recent, map[uint64]window{}, now
+	}
+	w, found := l.recent[key]
+	if !found {
+		w = l.older[key]
+	}
+	if !now.Before(w.ends) {
+		w = window{ends: now.Add(time.Minute)}
+	}
+	w.writes++
+	l.recent[key] = w
+	if w.writes > l.limit {
+		return &retryError{post.Refuse(post.CodeRateLimited, "more than %d writes in a minute", l.limit), w.ends.Sub(now)}
+	}
+	return nil
+}

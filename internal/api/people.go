@@ -1,0 +1,145 @@
+package api
+
+import (
+	"context"
+
+	"github.com/tierfeed/tierfeed/internal/feed"
+	"github.com/tierfeed/tierfeed/internal/post"
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+// profileInput converts to post.ProfileFields.
+type profileInput struct {
+	Nickname *string `json:"nickname"`
+	Avatar   *string `json:"avatar"`
+	Bio      *string `json:"bio"`
+	TagJSON  *string `json:"tagJson"`
+}
+
+type profileOutput struct {
+	ID       string  `json:"id"`
+	Nickname string  `json:"nickname"`
+	Avatar   *string `json:"avatar"`
+	Bio      string  `json:"bio"`
+	TagJSON  *string `json:"tagJson"`
+}
+
+func (s *Server) show(p post.Profile) profileOutput {
+	return profileOutput{p.ID, p.Nickname, nullIfEmpty(s.Links.Resolve(p.Avatar)), p.Bio, nullIfEmpty(p.TagJSON)}
+}
+
+func nullIfEmpty(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
+
+func (s *Server) me(x *exchange) error {
+	read, err := s.begin(x)
+	if err != nil {
+		return err
+	}
+	profile, exists, err := read.Me()
+	if err != nil {
+		return err
+	}
+	if exists {
+		return s.sendValue(x, read.Source(), s.show(profile))
+	}
+	profile, position, err := s.Writer.EnsureUser(s.ctx, x.caller)
+	if err != nil {
+		return err
+	}
+	x.wrote(position)
+	return s.sendValue(x, tier.FromLoader, s.show(profile))
+}
+
+func (s *Server) editProfile(x *exchange) error {
+	var in profileInput
+	if err := s.readJSON(x, &in); err != nil {
+		return err
+	}
+	profile, position, err := s.Writer.EditProfile(s.ctx, x.caller, post.ProfileFields(in))
+	if err != nil {
+		return err
+	}
+	x.sendWritten(position, s.show(profile))
+	return nil
+}
+
+// relate starts or ends a follow or a block.
+func (s *Server) relate(act func(context.Context, *post.Caller, string, bool) (bool, tier.Position, error), on bool) handler {
+	return func(x *exchange) error {
+		user := x.query("toUserId")
+		if err := post.CheckUserID("toUserId", user); err != nil {
+			return err
+		}
+		changed, position, err := act(s.ctx, x.caller, user, on)
+		if err != nil {
+			return err
+		}
+		x.sendWritten(position, changed)
+		return nil
+	}
+}
+
+func (s *Server) relationStatus(x *exchange) error {
+	read, err := s.begin(x)
+	if err != nil {
+		return err
+	}
+	following, followedBy, err := read.Relation(x.query("toUserId"))
+	if err != nil {
+		return err
+	}
+	return s.sendValue(x, read.Source(), struct {
+		Following  bool `json:"following"`
+		FollowedBy bool `json:"followedBy"`
+		Mutual     bool `json:"mutual"`
+	}{following, followedBy, following && followedBy})
+}
+
+func (s *Server) userCounts(x *exchange) error {
+	read, err := s.begin(x)
+	if err != nil {
+		return err
+	}
+	counts, err := read.UserCounts(x.query("userId"))
+	if err != nil {
+		return err
+	}
+	return s.sendValue(x, read.Source(), struct {
+		Followings int64 `json:"followings"`
+		Followers  int64 `json:"followers"`
+		Posts      int64 `json:"posts"`
+		Likes      int64 `json:"likedPosts"`
+		Favs       int64 `json:"favedPosts"`
+	}(counts))
+}
+
+func (s *Server) people(followers bool) handler {
+	return func(x *exchange) error {
+		limit, err := x.numberQuery("limit", feed.DefaultSize)
+		if err != nil {
+			return err
+		}
+		offset, err := x.numberQuery("offset", 0)
+		if err != nil {
+			return err
+		}
+		read, err := s.begin(x)
+		if err != nil {
+			return err
+		}
+		profiles, err := read.People(x.query("userId"), followers, limit, offset)
+		if err != nil {
+			return err
+		}
+		shown := make([]profileOutput, len(profiles))
+		for i, profile := range profiles {
+			shown[i] = s.show(profile)
+		}
+		return s.sendValue(x, read.Source(), shown)
+	}
+}

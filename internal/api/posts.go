@@ -1,0 +1,191 @@
+package api
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/valyala/fasthttp"
+
+	"github.com/tierfeed/tierfeed/internal/post"
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+const entityType = "knowpost"
+
+type postInput struct {
+	Title       *string         `json:"title"`
+	Description *string         `json:"description"`
+	Content     *string         `json:"content"`
+	Tags        *shortList      `json:"tags"`
+	ImgURLs     *shortList      `json:"imgUrls"`
+	Visible     *string         `json:"visible"`
+	IsTop       *bool           `json:"isTop"`
+	Custom      *jsontext.Value `json:"custom"`
+	// TagID is part of ZhiGuang's requests, and is dropped.
+	TagID jsontext.Value `json:"tagId"`
+}
+
+func (in postInput) fields() (post.Fields, error) {
+	fields := post.Fields{
+		Title: in.Title, Description: in.Description, Content: in.Content,
+		Tags: (*[]string)(in.Tags), Images: (*[]string)(in.ImgURLs), Pinned: in.IsTop,
+	}
+	if in.Custom != nil {
+		fields.Custom = new(string(*in.Custom))
+	}
+	if in.Visible == nil {
+		return fields, nil
+	}
+	visible, err := post.ParseVisibility(*in.Visible)
+	fields.Visible = &visible
+	return fields, err
+}
+
+func (s *Server) createPost(x *exchange) error {
+	var in struct {
+		postInput
+		Draft bool `json:"draft"`
+	}
+	if err := s.readPost(x, &in); err != nil {
+		return err
+	}
+	fields, err := in.fields()
+	if err != nil {
+		return err
+	}
+	id, position, err := s.Writer.CreatePost(s.ctx, x.caller, fields, in.Draft, strings.Clone(x.header("Idempotency-Key")))
+	if err != nil {
+		return err
+	}
+	read, err := s.Reader.Begin(s.ctx, x.caller, position)
+	if err != nil {
+		return err
+	}
+	answer, err := read.Detail(id)
+	if err != nil {
+		return err
+	}
+	x.wrote(position)
+	x.http.SetStatusCode(fasthttp.StatusCreated)
+	x.http.SetContentType(jsonType)
+	x.http.Response.SetBodyRaw(answer.Append(nil))
+	return nil
+}
+
+func (s *Server) createDraft(x *exchange) error {
+	id, position, err := s.Writer.CreatePost(s.ctx, x.caller, post.Fields{}, true, strings.Clone(x.header("Idempotency-Key")))
+	if err != nil {
+		return err
+	}
+	x.sendWritten(position, map[string]string{"id": strconv.FormatInt(id, 10)})
+	return nil
+}
+
+// postAct is a write to the post that the path names, answered with 204.
+type postAct func(x *exchange, id int64) (tier.Position, error)
+
+func (s *Server) onPost(act postAct) handler {
+	return func(x *exchange) error {
+		id, err := x.postID()
+		if err != nil {
+			return err
+		}
+		position, err := act(x, id)
+		if err != nil {
+			return err
+		}
+		x.sendDone(position)
+		return nil
+	}
+}
+
+func (s *Server) editPost(x *exchange, id int64) (none tier.Position, err error) {
+	var in postInput
+	if err := s.readPost(x, &in); err != nil {
+		return none, err
+	}
+	fields, err := in.fields()
+	if err != nil {
+		return none, err
+	}
+	return s.Writer.EditPost(s.ctx, x.caller, id, fields)
+}
+
+func (s *Server) setTop(x *exchange, id int64) (none tier.Position, err error) {
+	var in struct {
+		IsTop *bool `json:"isTop"`
+	}
+	if err := s.readJSON(x, &in); err != nil {
+		return none, err
+	}
+	if in.IsTop == nil {
+		return none, post.Invalid("isTop is required")
+	}
+	return s.Writer.EditPost(s.ctx, x.caller, id, post.Fields{Pinned: in.IsTop})
+}
+
+func (s *Server) setVisibility(x *exchange, id int64) (none tier.Position, err error) {
+	var in struct {
+		Visible string `json:"visible"`
+	}
+	if err := s.readJSON(x, &in); err != nil {
+		return none, err
+	}
+	visible, err := post.ParseVisibility(in.Visible)
+	if err != nil {
+		return none, err
+	}
+	return s.Writer.EditPost(s.ctx, x.caller, id, post.Fields{Visible: &visible})
+}
+
+func (s *Server) publishPost(x *exchange, id int64) (tier.Position, error) {
+	return s.Writer.PublishPost(s.ctx, x.caller, id)
+}
+
+func (s *Server) deletePost(x *exchange, id int64) (tier.Position, error) {
+	return s.Writer.DeletePost(s.ctx, x.caller, id)
+}
+
+func (s *Server) reportPost(x *exchange, id int64) (none tier.Position, err error) {
+	var in struct {
+		Reason string `json:"reason"`
+	}
+	if err := s.readJSON(x, &in); err != nil {
+		return none, err
+	}
+	return s.Writer.Report(s.ctx, x.caller, id, in.Reason)
+}
+
+func (s *Server) react(reaction post.Reaction, held bool) handler {
+	flag := map[post.Reaction]string{post.Like: "liked", post.Fav: "faved"}[reaction]
+	answers := map[bool][]byte{}
+	for _, changed := range []bool{false, true} {
+		answers[changed] = fmt.Appendf(nil, `{"changed":%t,%q:%t}`, changed, flag, held)
+	}
+	return func(x *exchange) error {
+		var in struct {
+			EntityType string `json:"entityType"`
+			EntityID   idText `json:"entityId"`
+		}
+		if err := s.readJSON(x, &in); err != nil {
+			return err
+		}
+		if in.EntityType != entityType {
+			return post.Invalid("entityType must be %s", entityType)
+		}
+		id, err := post.ParseID("entityId", string(in.EntityID))
+		if err != nil {
+			return err
+		}
+		changed, position, err := s.Writer.React(s.ctx, x.caller, id, reaction, held)
+		if err != nil {
+			return err
+		}
+		x.wrote(position)
+		x.http.SetContentType(jsonType)
+		x.http.Response.SetBodyRaw(answers[changed])
+		return nil
+	}
+}

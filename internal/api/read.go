@@ -1,0 +1,202 @@
+package api
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/tierfeed/tierfeed/internal/feed"
+	"github.com/tierfeed/tierfeed/internal/post"
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+// begin starts a read from a state at least as new as the positions that the request carries.
+func (s *Server) begin(x *exchange) (feed.Read, error) {
+	at := tier.ParsePosition(x.header(positionHeader))
+	cookie := tier.ParsePosition(textOf(x.http.Request.Header.Cookie(positionCookie)))
+	if at.Seq == 0 {
+		at = cookie
+	} else if cookie.Seq != 0 && cookie != at {
+		// Wait for each. The later one alone won't do: it is ignored if the log doesn't reach it.
+		if read, err := s.Reader.Begin(s.ctx, nil, cookie); err != nil {
+			return read, err
+		}
+	}
+	return s.Reader.Begin(s.ctx, x.caller, at)
+}
+
+func (s *Server) list(kind feed.Feed) handler {
+	return func(x *exchange) error {
+		query, err := parseList(kind, x.http.QueryArgs())
+		if err != nil {
+			return err
+		}
+		read, err := s.begin(x)
+		if err != nil {
+			return err
+		}
+		answer, err := read.List(query)
+		if err != nil {
+			return err
+		}
+		return s.sendAnswer(x, read.Source(), &answer)
+	}
+}
+
+// parseList reads a list's parameters. The query's strings point into the request.
+func parseList(kind feed.Feed, args *fasthttp.Args) (query feed.Query, err error) {
+	query = feed.Query{Feed: kind, Size: feed.DefaultSize}
+	for name, raw := range args.All() {
+		switch value := textOf(raw); string(name) {
+		case "size":
+			query.Size, err = parseNumber("size", value)
+		case "page":
+			query.Page, err = parsePage(value)
+		case "cursor":
+			query.Cursor = value
+		case "since":
+			query.Since = value
+		case "tag", "author", "sort":
+			if kind == feed.Public {
+				err = narrow(&query, textOf(name), value)
+			}
+		case "status":
+			if kind == feed.Mine {
+				query.Feed, err = parseStatus(value)
+			}
+		}
+		if err != nil {
+			break
+		}
+	}
+	return query, err
+}
+
+func parsePage(text string) (int, error) {
+	page, err := parseNumber("page", text)
+	if err == nil && page < 1 {
+		return 0, post.Invalid("page starts at 1")
+	}
+	return page, err
+}
+
+// narrow turns the public feed into one of its three variants.
+func narrow(query *feed.Query, name, value string) error {
+	switch {
+	case query.Feed != feed.Public:
+		return post.Invalid("give only one of tag, author and sort")
+	case name == "tag":
+		query.Feed, query.Subject = feed.Tag, value
+
+	case name == "author":
+		query.Feed, query.Subject = feed.Author, value
+
+	case value == "hot":
+		query.Feed = feed.Hot
+	default:
+		return post.Invalid("sort must be hot; leave it out for newest first")
+	}
+	return nil
+}
+
+func parseStatus(text string) (feed.Feed, error) {
+	switch text {
+	case "published":
+		return feed.Mine, nil
+	case "draft":
+		return feed.Drafts, nil
+	}
+	return feed.Mine, post.Invalid("status must be published or draft")
+}
+
+func (s *Server) batch(x *exchange) error {
+	var ids []int64
+	for text := range strings.FieldsFuncSeq(x.query("ids"), func(r rune) bool { return r == ',' }) {
+		id, err := post.ParseID("each of ids", strings.TrimSpace(text))
+		if err != nil {
+			return err
+		}
+		ids = append(ids, id)
+	}
+	read, err := s.begin(x)
+	if err != nil {
+		return err
+	}
+	answer, err := read.Batch(ids)
+	if err != nil {
+		return err
+	}
+	return s.sendAnswer(x, read.Source(), &answer)
+}
+
+// beginPost starts a read of the post that the path names.
+func (s *Server) beginPost(x *exchange) (read feed.Read, id int64, err error) {
+	if id, err = x.postID(); err == nil {
+		read, err = s.begin(x)
+	}
+	return read, id, err
+}
+
+func (s *Server) detail(x *exchange) error {
+	read, id, err := s.beginPost(x)
+	if err != nil {
+		return err
+	}
+	answer, err := read.Detail(id)
+	if err != nil {
+		return err
+	}
+	return s.sendAnswer(x, read.Source(), &answer)
+}
+
+func (s *Server) content(x *exchange) error {
+	if err := s.dropCaller(x); err != nil {
+		return err
+	}
+	read, id, err := s.beginPost(x)
+	if err != nil {
+		return err
+	}
+	content, restricted, err := read.Body(id, string(x.http.URI().QueryString()))
+	if err != nil {
+		return err
+	}
+	x.setInert()
+	return s.sendRead(x, read.Source(), textType, bytesOf(content), restricted)
+}
+
+// dropCaller is for routes where the URL alone gives access. An erased user's token is still refused.
+func (s *Server) dropCaller(x *exchange) (err error) {
+	if x.caller != nil {
+		_, err = s.begin(x)
+		x.caller = nil
+	}
+	return err
+}
+
+// setInert keeps a browser from running what a user uploaded.
+func (x *exchange) setInert() {
+	x.setHeader("X-Content-Type-Options", "nosniff")
+	x.setHeader("Content-Security-Policy", "sandbox")
+}
+
+func (s *Server) counts(x *exchange) error {
+	read, id, err := s.beginPost(x)
+	if err != nil {
+		return err
+	}
+	counts, err := read.Counts(id)
+	if err != nil {
+		return err
+	}
+	type reactions struct {
+		Like uint32 `json:"like"`
+		Fav  uint32 `json:"fav"`
+	}
+	return s.sendValue(x, read.Source(), struct {
+		EntityType string    `json:"entityType"`
+		EntityID   string    `json:"entityId"`
+		Counts     reactions `json:"counts"`
+	}{entityType, strconv.FormatInt(id, 10), reactions{counts.Likes, counts.Favs}})
+}

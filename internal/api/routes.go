@@ -1,0 +1,69 @@
+package api
+
+import (
+	"github.com/tierfeed/tierfeed/internal/feed"
+	"github.com/tierfeed/tierfeed/internal/post"
+)
+
+const prefix = "/api/v1/"
+
+// routes lists everything that the server answers but the web page's files. openapi.yaml
+// describes the same list.
+func (s *Server) routes() []route {
+	return []route{
+		{"GET " + prefix + "knowposts/feed", anyone, s.list(feed.Public)},
+		{"GET " + prefix + "knowposts/mine", reader, s.list(feed.Mine)},
+		{"GET " + prefix + "knowposts/favorites", reader, s.list(feed.Favorites)},
+		{"GET " + prefix + "knowposts/following", reader, s.list(feed.Following)},
+		{"GET " + prefix + "knowposts/batch", anyone, s.batch},
+		{"GET " + prefix + "knowposts/detail/{id}", anyone, s.detail},
+		{"GET " + prefix + "knowposts/{id}/content", anyone, s.content},
+		{"GET " + prefix + "counter/knowpost/{id}", anyone, s.counts},
+
+		{"POST " + prefix + "knowposts", writer, s.createPost},
+		{"POST " + prefix + "knowposts/drafts", writer, s.createDraft},
+		{"PATCH " + prefix + "knowposts/{id}", writer, s.onPost(s.editPost)},
+		{"PATCH " + prefix + "knowposts/{id}/top", writer, s.onPost(s.setTop)},
+		{"PATCH " + prefix + "knowposts/{id}/visibility", writer, s.onPost(s.setVisibility)},
+		{"POST " + prefix + "knowposts/{id}/publish", writer, s.onPost(s.publishPost)},
+		{"DELETE " + prefix + "knowposts/{id}", writer, s.onPost(s.deletePost)},
+		{"POST " + prefix + "knowposts/{id}/report", writer, s.onPost(s.reportPost)},
+
+		{"POST " + prefix + "action/like", writer, s.react(post.Like, true)},
+		{"POST " + prefix + "action/unlike", writer, s.react(post.Like, false)},
+		{"POST " + prefix + "action/fav", writer, s.react(post.Fav, true)},
+		{"POST " + prefix + "action/unfav", writer, s.react(post.Fav, false)},
+
+		{"POST " + prefix + "storage/presign", writer, s.presign},
+		{"PUT " + post.FilesPath + "{key}", anyone, s.upload},
+		{"GET " + post.FilesPath + "{key}", anyone, s.image},
+		{"POST " + prefix + "knowposts/{id}/content/confirm", writer, s.onPost(s.confirmContent)},
+
+		{"GET " + prefix + "auth/me", reader, s.me},
+		{"PATCH " + prefix + "profile", writer, s.editProfile},
+		{"POST " + prefix + "profile/avatar", writer, s.setAvatar},
+
+		{"POST " + prefix + "relation/follow", writer, s.relate(s.Writer.Follow, true)},
+		{"POST " + prefix + "relation/unfollow", writer, s.relate(s.Writer.Follow, false)},
+		{"POST " + prefix + "relation/block", writer, s.relate(s.Writer.Block, true)},
+		{"POST " + prefix + "relation/unblock", writer, s.relate(s.Writer.Block, false)},
+		{"GET " + prefix + "relation/status", reader, s.relationStatus},
+		{"GET " + prefix + "relation/counter", reader, s.userCounts},
+		{"GET " + prefix + "relation/following", reader, s.people(false)},
+		{"GET " + prefix + "relation/followers", reader, s.people(true)},
+
+		{"POST " + prefix + "admin/posts/{id}/takedown", admin, s.onPost(s.takeDown(true))},
+		{"POST " + prefix + "admin/posts/{id}/restore", admin, s.onPost(s.takeDown(false))},
+		{"GET " + prefix + "admin/reports", admin, s.reports},
+		{"PUT " + prefix + "admin/users/{userId}", admin, s.editUser},
+		{"DELETE " + prefix + "admin/users/{userId}", admin, s.eraseUser},
+		{"GET " + prefix + "admin/stats", admin, s.stats},
+
+		{"GET /metrics", scraper, s.prometheus()},
+		{"GET /debug/pprof/", admin, s.pprof},
+		{"GET /debug/pprof/{profile}", admin, s.pprof},
+		{"GET /healthz", open, s.health},
+		{"GET /readyz", open, s.readiness},
+		{"GET /openapi.json", open, s.openAPI()},
+	}
+}

@@ -1,0 +1,182 @@
+// Package app joins tierfeed's parts into one running node, so that the whole program is a
+// value that a command or a test starts.
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/tierfeed/tierfeed/internal/api"
+	"github.com/tierfeed/tierfeed/internal/auth"
+	"github.com/tierfeed/tierfeed/internal/blob"
+	"github.com/tierfeed/tierfeed/internal/feed"
+	"github.com/tierfeed/tierfeed/internal/store"
+	"github.com/tierfeed/tierfeed/internal/web"
+	"github.com/tierfeed/tierfeed/internal/write"
+	"github.com/tierfeed/tierfeed/tier"
+	"github.com/tierfeed/tierfeed/tier/redistier"
+)
+
+// drainTimeout fits within the 30 s that process managers usually allow.
+const drainTimeout = 25 * time.Second
+
+// App is a running node. Its parts are the Server's fields: Cache, Writer, Store and so on.
+type App struct {
+	*api.Server
+	listener net.Listener
+	// stopped is closed when the node no longer accepts connections, for the reason in serveErr.
+	stopped  chan struct{}
+	serveErr error
+	// closers end the parts, last first.
+	closers []func()
+	close   func() error
+}
+
+// Start opens the database, migrating it if need be, and serves. ctx bounds only the start.
+func Start(ctx context.Context, config Config) (*App, error) {
+	options, err := config.options()
+	if err != nil {
+		return nil, err
+	}
+	a := &App{stopped: make(chan struct{})}
+	// Listening first finds a second copy of the node before it touches the first one's data.
+	if a.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", config.Addr); err != nil {
+		return nil, fmt.Errorf("%w: choose another address with --addr, as in --addr 127.0.0.1:8081", err)
+	}
+	if err := a.open(ctx, config, &options); err != nil {
+		_ = a.listener.Close()
+		a.closeParts()
+		return nil, err
+	}
+
+	a.Server = api.New(options)
+	a.close = sync.OnceValue(a.drain)
+	go func() {
+		defer close(a.stopped)
+		a.serveErr = a.Serve(a.listener)
+	}()
+	a.Logger.Info("serving", "url", a.URL(), "version", config.Version, "redis", a.Redis != nil, "images", a.Blobs != nil)
+	return a, nil
+}
+
+// options checks the settings, and returns those that the API takes as they are.
+func (c Config) options() (api.Options, error) {
+	links, linksErr := ParseLinks(c.PublicURL)
+	origins, originsErr := parseOrigins(c.CORSOrigins)
+	return api.Options{
+		Pages:       web.Routes(),
+		Links:       links,
+		CORSOrigins: origins,
+		WriteLimit:  c.WriteLimit,
+		Demo:        c.Demo,
+		Version:     c.Version,
+		Logger:      cmp.Or(c.Logger, slog.New(slog.DiscardHandler)),
+	}, cmp.Or(c.check(), linksErr, originsErr)
+}
+
+// open fills in the parts.
+func (a *App) open(ctx context.Context, config Config, parts *api.Options) error {
+	logger := parts.Logger
+	secret, err := config.Secret()
+	if err != nil {
+		return err
+	}
+	if parts.Store, err = store.Open(ctx, store.Options{URL: config.DB, Dir: config.Data, Logger: logger}); err != nil {
+		return err
+	}
+	a.closers = append(a.closers, func() { _ = parts.Store.Close() })
+
+	if location := config.blobLocation(); location != "" {
+		if parts.Blobs, err = blob.Open(ctx, location); err != nil {
+			return err
+		}
+	}
+
+	cacheOptions := tier.Options{
+		MaxBytes:   config.CacheSize,
+		Log:        parts.Store.Log(),
+		Version:    feed.Version(parts.Links),
+		ServeStale: config.ServeStale,
+		MaxLoads:   parts.Store.MaxLoads(),
+		Logger:     logger,
+	}
+	if config.Redis != "" {
+		if parts.Redis, err = redistier.Open(config.Redis, redistier.Options{Timeout: config.RedisTimeout, Logger: logger}); err != nil {
+			return fmt.Errorf("--redis: %w", err)
+		}
+		a.closers = append(a.closers, func() { _ = parts.Redis.Close() })
+		cacheOptions.Shared = parts.Redis
+	}
+	if parts.Cache, err = tier.New(ctx, cacheOptions); err != nil {
+		return err
+	}
+	a.closers = append(a.closers, parts.Cache.Close)
+
+	// The verifier follows its key set until it is closed, through the drain too.
+	parts.Verifier, err = auth.NewVerifier(context.WithoutCancel(ctx), auth.Options{
+		Secret: secret, PublicKeyFile: config.JWTPublicKey, JWKSURL: config.JWKSURL,
+		Issuer: config.JWTIssuer, Audience: config.JWTAudience, Logger: logger,
+	}, parts.Cache)
+	if err != nil {
+		return err
+	}
+	a.closers = append(a.closers, parts.Verifier.Close)
+
+	parts.Reader = feed.New(parts.Cache, parts.Store, parts.Links)
+	if config.Now != nil {
+		parts.Reader.Now = config.Now
+	}
+	parts.Writer = write.New(write.Options{
+		Store: parts.Store, Cache: parts.Cache, Blobs: parts.Blobs, Links: parts.Links, Logger: logger, Now: config.Now,
+	})
+	a.closers = append(a.closers, parts.Writer.Close)
+	return nil
+}
+
+// URL is the address at which this machine reaches the node.
+func (a *App) URL() string {
+	address := a.listener.Addr().(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		return "http://localhost:" + strconv.Itoa(address.Port)
+	}
+	return "http://" + address.String()
+}
+
+// Run waits until ctx ends or the listener fails, and closes the node.
+func (a *App) Run(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+	case <-a.stopped:
+	}
+	return a.Close()
+}
+
+// Close refuses new connections, answers every request on those that are open, and ends the
+// node. It may be called again.
+func (a *App) Close() error { return a.close() }
+
+func (a *App) drain() error {
+	a.Logger.Info("draining")
+	_ = a.listener.Close()
+	<-a.stopped
+	ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
+	defer cancel()
+	err := errors.Join(a.serveErr, a.Drain(ctx))
+	a.closeParts()
+	a.Logger.Info("stopped")
+	return err
+}
+
+func (a *App) closeParts() {
+	for _, closePart := range slices.Backward(a.closers) {
+		closePart()
+	}
+}

@@ -1,0 +1,142 @@
+package apptest
+
+import (
+	"bytes"
+	"image"
+	"image/png"
+	"mime/multipart"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+// The methods here are the usual steps of a test. Each ends the test unless it succeeds.
+
+// Me returns the user's profile, and brings the user into being.
+func (c Client) Me() Profile {
+	c.t.Helper()
+	return As[Profile](c.Get("auth/me").Want(http.StatusOK))
+}
+
+// Create makes a post.
+func (c Client) Create(fields Fields) Detail {
+	c.t.Helper()
+	return As[Detail](c.Post("knowposts", fields).Want(http.StatusCreated))
+}
+
+// Publish makes a public post whose body is "Body of" and the title.
+func (c Client) Publish(title string) Detail {
+	c.t.Helper()
+	return c.Create(Fields{"title": title, "content": "Body of " + title})
+}
+
+// Edit changes a post.
+func (c Client) Edit(id string, fields Fields) *Response {
+	c.t.Helper()
+	return c.Patch("knowposts/"+id, fields).Want(http.StatusNoContent)
+}
+
+// Entity is the body of a like, unlike, fav or unfav.
+func Entity(id string) Fields { return Fields{"entityType": "knowpost", "entityId": id} }
+
+// React sends a like, unlike, fav or unfav. The answer is a [Reaction].
+func (c Client) React(action, id string) *Response {
+	c.t.Helper()
+	return c.Post("action/"+action, Entity(id)).Want(http.StatusOK)
+}
+
+// Relate sends a follow, unfollow, block or unblock. The answer is a bool.
+func (c Client) Relate(action, userID string) *Response {
+	c.t.Helper()
+	return c.Post("relation/"+action+"?toUserId="+url.QueryEscape(userID), nil).Want(http.StatusOK)
+}
+
+// Detail reads a post.
+func (c Client) Detail(id string) Detail {
+	c.t.Helper()
+	return As[Detail](c.Get("knowposts/detail/" + id).Want(http.StatusOK))
+}
+
+// Content reads a post's body by its contentUrl, with no token.
+func (c Client) Content(id string) string {
+	c.t.Helper()
+	return string(c.bare().Get(c.Detail(id).ContentURL).Want(http.StatusOK).Body)
+}
+
+// Counts reads a post's counter.
+func (c Client) Counts(id string) Counts {
+	c.t.Helper()
+	return As[struct{ Counts Counts }](c.Get("counter/knowpost/" + id).Want(http.StatusOK)).Counts
+}
+
+// List reads a page under knowposts/, such as "feed?tag=go", "mine" or "batch?ids=1,2".
+func (c Client) List(list string) Page {
+	c.t.Helper()
+	return As[Page](c.Get("knowposts/" + list).Want(http.StatusOK))
+}
+
+// Walk follows a list's cursors to its end, and returns all its items as one page.
+func (c Client) Walk(list string) Page {
+	c.t.Helper()
+	next := list + "?cursor="
+	if strings.Contains(list, "?") {
+		next = list + "&cursor="
+	}
+	all := c.List(list)
+	for page := all; page.HasMore; {
+		page = c.List(next + url.QueryEscape(page.NextCursor))
+		all.Items = append(all.Items, page.Items...)
+	}
+	all.HasMore, all.NextCursor = false, ""
+	return all
+}
+
+// Presign asks for an upload address. The scene is knowpost_image or knowpost_content.
+func (c Client) Presign(scene, postID, contentType string) Ticket {
+	c.t.Helper()
+	return As[Ticket](c.Post("storage/presign", Fields{"scene": scene, "postId": postID, "contentType": contentType}).Want(http.StatusOK))
+}
+
+// Upload puts a body to a ticket's address, with no token. The status is for the test to check.
+func (c Client) Upload(ticket Ticket, body any) *Response {
+	c.t.Helper()
+	uploader := c.bare()
+	for name, value := range ticket.Headers {
+		uploader = uploader.With(name, value)
+	}
+	return uploader.Put(ticket.PutURL, body)
+}
+
+// AddImage uploads [PNG], makes it the post's only image, and returns its address.
+func (c Client) AddImage(postID string) string {
+	c.t.Helper()
+	ticket := c.Presign("knowpost_image", postID, "image/png")
+	c.Upload(ticket, PNG()).Want(http.StatusOK)
+	address, _, _ := strings.Cut(ticket.PutURL, "?")
+	c.Edit(postID, Fields{"imgUrls": []string{address}})
+	return address
+}
+
+// SetAvatar uploads a form with the file. The status is for the test to check.
+func (c Client) SetAvatar(file []byte) *Response {
+	c.t.Helper()
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	part, _ := form.CreateFormFile("file", "avatar.png")
+	_, _ = part.Write(file)
+	_ = form.Close()
+	return c.With("Content-Type", form.FormDataContentType()).Post("profile/avatar", body.Bytes())
+}
+
+// PNG returns a small image.
+func PNG() []byte {
+	var file bytes.Buffer
+	_ = png.Encode(&file, image.NewGray(image.Rect(0, 0, 8, 8)))
+	return file.Bytes()
+}
+
+// bare is the client with no token or other header.
+func (c Client) bare() *Client {
+	c.header = nil
+	return &c
+}

@@ -1,0 +1,107 @@
+// Package demo runs a throwaway site full of generated posts.
+package demo
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tierfeed/tierfeed/internal/app"
+	"github.com/tierfeed/tierfeed/internal/auth"
+	"github.com/tierfeed/tierfeed/internal/post"
+	"github.com/tierfeed/tierfeed/internal/store"
+	"github.com/tierfeed/tierfeed/internal/transfer"
+)
+
+const tokenLife = 30 * 24 * time.Hour
+
+// Options are all that a demo takes from outside.
+type Options struct {
+	Addr    string
+	Version string
+	Logger  *slog.Logger
+}
+
+// Site is the way into a running demo.
+type Site struct {
+	URL, UserToken, AdminToken string
+}
+
+// Run calls ready once the site is filled, serves until ctx ends, and removes the site.
+func Run(ctx context.Context, options Options, ready func(Site)) error {
+	dir, err := os.MkdirTemp("", "tierfeed-demo-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+
+	sample := generate(time.Now())
+	if err := load(ctx, dir, sample, options.Logger); err != nil {
+		return fmt.Errorf("loading the sample posts: %w", err)
+	}
+	secret := rand.Text() + rand.Text()
+	node, err := app.Start(ctx, app.Config{
+		Addr: options.Addr, Data: dir, CacheSize: 64 << 20, JWTSecret: secret,
+		Demo: true, Version: options.Version, Logger: options.Logger,
+	})
+	if err != nil {
+		return err
+	}
+	user, userErr := auth.Mint([]byte(secret), visitor, "", tokenLife)
+	admin, adminErr := auth.Mint([]byte(secret), moderator, auth.RoleAdmin, tokenLife)
+	if err := errors.Join(userErr, adminErr, decorate(ctx, node, sample)); err != nil {
+		return errors.Join(err, node.Close())
+	}
+	ready(Site{URL: node.URL(), UserToken: user, AdminToken: admin})
+	return node.Run(ctx)
+}
+
+// load goes through import, which alone can date posts in the past. It comes before the node
+// starts, so that the hot feed's first ranking has them.
+func load(ctx context.Context, dir string, sample *sample, logger *slog.Logger) error {
+	db, err := store.Open(ctx, store.Options{Dir: dir, Logger: logger})
+	if err != nil {
+		return err
+	}
+	_, err = transfer.Import(ctx, db, transfer.ImportOptions{Files: []string{"-"}, Stdin: &sample.lines})
+	return errors.Join(err, db.Close())
+}
+
+// decorate adds covers and reports as their users would.
+func decorate(ctx context.Context, node *app.App, sample *sample) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, p := range sample.covered {
+		group.Go(func() error { return addCover(ctx, node, p) })
+	}
+	for _, r := range sample.reports {
+		group.Go(func() error {
+			_, err := node.Writer.Report(ctx, &post.Caller{ID: r.UserID}, r.PostID, r.Reason)
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+func addCover(ctx context.Context, node *app.App, p authored) error {
+	author := &post.Caller{ID: p.author}
+	ticket, _, err := node.Writer.Presign(ctx, author, "knowpost_image", p.id, "image/png")
+	if err != nil {
+		return err
+	}
+	image, err := cover(uint64(p.id))
+	if err != nil {
+		return err
+	}
+	if _, _, err := node.Writer.Upload(ctx, ticket.Key, ticket.Query, bytes.NewReader(image), int64(len(image))); err != nil {
+		return err
+	}
+	_, err = node.Writer.EditPost(ctx, author, p.id, post.Fields{Images: &[]string{node.Links.File(ticket.Key)}})
+	return err
+}

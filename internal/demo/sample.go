@@ -1,0 +1,146 @@
+package demo
+
+import (
+	"bytes"
+	"encoding/json"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/tierfeed/tierfeed/internal/post"
+)
+
+// The users whom the sign-in links are for.
+const (
+	visitor   = "demo-visitor"
+	moderator = "demo-admin"
+)
+
+const (
+	readers     = 40
+	firstPostID = 1000
+)
+
+// sample is a site in the import format, and what is added to it afterwards.
+type sample struct {
+	lines   bytes.Buffer
+	covered []authored
+	reports []post.Report
+
+	random *rand.Rand
+	users  []string
+}
+
+type authored struct {
+	id     int64
+	author string
+}
+
+type record map[string]any
+
+// piece is one subject written up from one angle.
+type piece struct {
+	language *language
+	subject  subject
+	angle    angle
+}
+
+// generate makes the same site every time, with its newest post a few minutes before now.
+func generate(now time.Time) *sample {
+	s := &sample{random: rand.New(rand.NewPCG(3, 5))}
+	languages := []*language{english(), chinese()}
+	s.addUsers(languages)
+
+	published := now
+	for i, p := range s.pieces(languages) {
+		published = published.Add(-time.Duration(3+s.random.IntN(8+i/2)) * time.Minute)
+		one := authored{int64(firstPostID + i), p.language.writers[s.random.IntN(len(p.language.writers))].id}
+		if i%25 == 7 {
+			one.author = visitor
+		}
+		fill := strings.NewReplacer("{subject}", p.subject.name, "{Subject}", capitalise(p.subject.name), "{tip}", p.subject.tip)
+		s.add(record{
+			"type": "post", "id": strconv.FormatInt(one.id, 10), "author": one.author, "tags": strings.Fields(p.subject.tags),
+			"title": fill.Replace(p.angle.title), "description": fill.Replace(p.angle.description), "content": fill.Replace(p.angle.body),
+			"publishTime": published.UTC().Format(time.RFC3339),
+		})
+		s.addReactions(one.id)
+		// Most covers go where a visitor looks first.
+		if (i < 45 && i%3 != 2) || i%16 == 0 {
+			s.covered = append(s.covered, one)
+		}
+	}
+	s.add(record{"type": "post", "id": "1", "author": visitor, "status": "draft", "title": "An unfinished thought", "content": "Only you can see a draft."})
+	for i, reason := range []string{"This looks like a repeat of an earlier post.", "The tags don't match the subject.", "标题和内容不太相符。"} {
+		s.reports = append(s.reports, post.Report{PostID: int64(firstPostID + 11 + 9*i), UserID: readerID(i), Reason: reason})
+	}
+	return s
+}
+
+// pieces goes through every subject before it repeats one from another angle.
+func (s *sample) pieces(languages []*language) (all []piece) {
+	for round := range len(languages[0].angles) {
+		start := len(all)
+		for _, l := range languages {
+			for i, subject := range l.subjects {
+				all = append(all, piece{l, subject, l.angles[(i+round)%len(l.angles)]})
+			}
+		}
+		added := all[start:]
+		s.random.Shuffle(len(added), func(i, j int) { added[i], added[j] = added[j], added[i] })
+	}
+	return all
+}
+
+func (s *sample) addUsers(languages []*language) {
+	s.addUser(writer{visitor, "Demo visitor", "That's you."})
+	s.addUser(writer{moderator, "Demo admin", "Keeps the place tidy."})
+	for i := range readers {
+		s.addUser(writer{readerID(i), "Sample reader " + strconv.Itoa(i+1), ""})
+	}
+	for _, l := range languages {
+		for _, w := range l.writers {
+			for _, follower := range s.users {
+				if s.random.IntN(5) < 2 {
+					s.add(record{"type": "follow", "user": follower, "target": w.id})
+				}
+			}
+			if s.random.IntN(2) == 0 {
+				s.add(record{"type": "follow", "user": w.id, "target": visitor})
+			}
+			s.addUser(w)
+		}
+	}
+}
+
+func (s *sample) addUser(w writer) {
+	s.users = append(s.users, w.id)
+	s.add(record{"type": "user", "id": w.id, "nickname": w.nickname, "bio": w.bio})
+}
+
+// addReactions gives most posts a few, and a few posts many.
+func (s *sample) addReactions(id int64) {
+	appeal := 0.03 + 0.7*math.Pow(s.random.Float64(), 4)
+	for _, user := range s.users {
+		chance := s.random.Float64()
+		if chance < appeal {
+			s.add(record{"type": "like", "post": strconv.FormatInt(id, 10), "user": user})
+		}
+		if chance < appeal/4 {
+			s.add(record{"type": "fav", "post": strconv.FormatInt(id, 10), "user": user})
+		}
+	}
+}
+
+// add can't fail: a record holds only strings.
+func (s *sample) add(r record) { _ = json.NewEncoder(&s.lines).Encode(r) }
+
+func readerID(i int) string { return "sample-reader-" + strconv.Itoa(i+1) }
+
+func capitalise(text string) string {
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:size]) + text[size:]
+}
