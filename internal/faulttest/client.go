@@ -1,0 +1,127 @@
+package faulttest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+const (
+	apiRoot = "/api/v1/"
+	// patience outlasts every fault. Giving up on a paused node would let its write land at any
+	// later time, which no server could prevent.
+	patience = 90 * time.Second
+)
+
+type request struct {
+	method, path string
+	as           *user
+	// body is sent as it is if it is a string, and else as JSON.
+	body   any
+	header map[string]string
+}
+
+// An answer's status is zero if there was none.
+type answer struct {
+	status   int
+	header   http.Header
+	body     []byte
+	node     int
+	sent     time.Time
+	position tier.Position
+}
+
+func (a answer) ok() bool          { return a.status/100 == 2 }
+func (a answer) unavailable() bool { return a.status == 0 || a.status == http.StatusServiceUnavailable }
+
+func (a answer) decode(into any) error {
+	if err := json.Unmarshal(a.body, into); err != nil {
+		return fmt.Errorf("unreadable answer: %w: %.200q", err, a.body)
+	}
+	return nil
+}
+
+func (r request) String() string { return fmt.Sprintf("%s %s as %v", r.method, r.path, r.as) }
+
+func (r request) do(client *http.Client, base string) (answer, error) {
+	var body string
+	switch value := r.body.(type) {
+	case nil:
+	case string:
+		body = value
+	default:
+		encoded, err := json.Marshal(value, json.Deterministic(true))
+		if err != nil {
+			return answer{}, err
+		}
+		body = string(encoded)
+	}
+	sent, err := http.NewRequest(r.method, base+apiRoot+strings.TrimPrefix(r.path, apiRoot), strings.NewReader(body))
+	if err != nil {
+		return answer{}, err
+	}
+	sent.Header.Set("Content-Type", "application/json")
+	if r.as != nil {
+		sent.Header.Set("Authorization", "Bearer "+r.as.token)
+	}
+	for name, value := range r.header {
+		sent.Header.Set(name, value)
+	}
+	response, err := client.Do(sent)
+	if err != nil {
+		return answer{}, err
+	}
+	defer response.Body.Close()
+	received, err := io.ReadAll(response.Body)
+	if err != nil {
+		return answer{}, err
+	}
+	position := tier.ParsePosition(response.Header.Get("Tierfeed-Position"))
+	return answer{status: response.StatusCode, header: response.Header, body: received, position: position}, nil
+}
+
+// send makes one request, and checks that a failure had a cause.
+func (r *run) send(node int, req request) answer {
+	base, sent := r.cluster.nodes[node].URL(), time.Now()
+	r.requests++
+	var got answer
+	var err error
+	r.unlocked(func() { got, err = req.do(r.client, base) })
+	got.node, got.sent = node, sent
+	if got.unavailable() {
+		r.report.Unavailable++
+		if err := r.excuses.check(got, err); err != nil {
+			r.violation(err, req, got)
+		}
+	}
+	return got
+}
+
+// excuses hold the times until which a request may be sent and fail. Redis is never an excuse.
+type excuses struct {
+	unavailable time.Time
+	silent      [nodeCount]time.Time
+}
+
+func (e *excuses) check(got answer, failure error) error {
+	switch {
+	case errors.Is(failure, context.DeadlineExceeded), failure != nil && got.sent.After(e.silent[got.node]):
+		return fmt.Errorf("no answer from a running node: %w", failure)
+	case failure != nil:
+		return nil
+	case got.header.Get("Retry-After") == "":
+		return errors.New("wrong status: 503 without Retry-After")
+	case got.sent.After(e.unavailable):
+		return fmt.Errorf("wrong status: 503 while the database and all nodes are well: %s", got.body)
+	default:
+		return nil
+	}
+}

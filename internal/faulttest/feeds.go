@@ -1,0 +1,56 @@
+package faulttest
+
+import "slices"
+
+type order int
+
+const (
+	byTime order = iota
+	pinnedFirst
+	byCreation
+	byFav
+	// byHeat is an order that the model does not know.
+	byHeat
+)
+
+// A feed is a list's address and the posts that belong in it.
+type feed struct {
+	// path ends ready for another parameter.
+	path   string
+	order  order
+	admits func(situation) bool
+	// author, if set, is whose posts it holds.
+	author *user
+}
+
+func publicFeed() feed { return feed{path: "knowposts/feed?", admits: situation.listed} }
+
+func hotFeed() feed {
+	return feed{path: "knowposts/feed?sort=hot&", order: byHeat, admits: situation.listed}
+}
+
+func tagFeed(tag string) feed {
+	return feed{path: "knowposts/feed?tag=" + tag + "&", admits: func(s situation) bool { return s.listed() && slices.Contains(s.tags, tag) }}
+}
+
+func authorFeed(author *user) feed {
+	return feed{path: "knowposts/feed?author=" + author.name + "&", order: pinnedFirst, admits: situation.listed, author: author}
+}
+
+func mineFeed() feed {
+	return feed{path: "knowposts/mine?", order: pinnedFirst, admits: func(s situation) bool { return s.own && s.seen() && !s.draft }}
+}
+
+func draftsFeed() feed {
+	return feed{path: "knowposts/mine?status=draft&", order: byCreation, admits: func(s situation) bool { return s.own && s.seen() && s.draft }}
+}
+
+func favoritesFeed() feed {
+	return feed{path: "knowposts/favorites?", order: byFav, admits: situation.seen}
+}
+
+func followingFeed() feed {
+	return feed{path: "knowposts/following?", admits: func(s situation) bool { return s.follows && s.inFeeds() && s.visible != "unlisted" }}
+}
+
+func allTags() []string { return []string{"go", "sql", "redis"} }

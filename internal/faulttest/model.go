@@ -1,0 +1,188 @@
+package faulttest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+)
+
+const (
+	nodeCount = 3
+	// allowedLag is how long another node, and anyone else's count, may be behind.
+	allowedLag = time.Second
+)
+
+// model is all that has been written, and when each node became bound to show it.
+type model struct {
+	users []*user
+	posts []*post
+	pairs map[[2]*user]*pair
+	// serial numbers users, posts and reactions in the order they were made.
+	serial int
+	// newestPublished is the latest publish time seen in any answer.
+	newestPublished int64
+	// purged says that erased users' reactions and follows must be gone by now.
+	purged bool
+
+	// The highest position acknowledged by any node, by each, and more than allowedLag ago.
+	acked     uint64
+	ackedBy   [nodeCount]uint64
+	aged      uint64
+	youngAcks []ack
+}
+
+type ack struct {
+	at  time.Time
+	seq uint64
+}
+
+// A user who is nil is an anonymous reader.
+type user struct {
+	name, token string
+	admin       bool
+	state       fact[userState]
+	// busy is set while an operation writes as or about the user.
+	busy bool
+}
+
+type userState struct {
+	suspended, erased bool
+	renames           int
+}
+
+type pair struct {
+	state fact[relation]
+	busy  bool
+}
+
+// relation is indexed by the side of the user who acts.
+type relation struct{ follows, blocks [2]bool }
+
+type reaction int
+
+const (
+	like reaction = iota
+	fav
+)
+
+type post struct {
+	name   string
+	serial int
+	author *user
+	state  fact[postState]
+	// reactions are zero while not held, and else rise with the time they were made.
+	reactions [2]map[*user]*fact[int]
+	// id and published are learnt from the first answer that shows them.
+	id        string
+	published int64
+	// publishedAfter is the newest publish time that was known when this post's was asked for.
+	publishedAfter int64
+}
+
+// postState is zero until the post is created. Text and body are the revisions that last set them.
+type postState struct {
+	revision, text, body      int
+	live, draft, pinned, down bool
+	visible, image            string
+	tags                      []string
+}
+
+func newModel() *model { return &model{pairs: map[[2]*user]*pair{}} }
+
+func (m *model) next() int {
+	m.serial++
+	return m.serial
+}
+
+func (m *model) newUser() *user { return &user{name: fmt.Sprint("u", m.next())} }
+
+func (m *model) addPost(author *user) *post {
+	p := &post{serial: m.next(), author: author, reactions: [2]map[*user]*fact[int]{{}, {}}, publishedAfter: m.newestPublished}
+	p.name = fmt.Sprint("p", p.serial)
+	m.posts = append(m.posts, p)
+	return p
+}
+
+// pair returns what stands between two users, and the first one's side of it.
+func (m *model) pair(a, b *user) (between *pair, side int) {
+	key := [2]*user{a, b}
+	if b.name < a.name {
+		key, side = [2]*user{b, a}, 1
+	}
+	if m.pairs[key] == nil {
+		m.pairs[key] = &pair{}
+	}
+	return m.pairs[key], side
+}
+
+func (p *post) reaction(kind reaction, by *user) *fact[int] {
+	if p.reactions[kind][by] == nil {
+		p.reactions[kind][by] = &fact[int]{}
+	}
+	return p.reactions[kind][by]
+}
+
+func (p *post) title(s postState) string   { return fmt.Sprintf("%s title %d", p.name, s.text) }
+func (p *post) content(s postState) string { return fmt.Sprintf("%s 正文 %d", p.name, s.body) }
+func (p *post) gone() bool                 { return !p.state.latest().live || p.author.gone() }
+func (u *user) gone() bool                 { return u.state.latest().erased }
+
+func (u *user) nickname(s userState) string {
+	if s.renames == 0 {
+		return u.name
+	}
+	return fmt.Sprintf("%s renamed %d", u.name, s.renames)
+}
+
+func (u *user) String() string {
+	if u == nil {
+		return "anonymous"
+	}
+	return u.name
+}
+
+// imageBytes is what is uploaded to an address, so that no copy has to be kept.
+func imageBytes(address string) string { return "\x89PNG\r\n\x1a\n" + address }
+
+// acknowledge notes that a node has answered a write with a position.
+func (m *model) acknowledge(node int, seq uint64, now time.Time) {
+	m.acked, m.ackedBy[node] = max(m.acked, seq), max(m.ackedBy[node], seq)
+	m.youngAcks = append(m.youngAcks, ack{now, seq})
+}
+
+// readWindow is for a read about to be sent to a node, which carries a position unless that is zero.
+func (m *model) readWindow(node int, carried uint64, now time.Time) window {
+	for len(m.youngAcks) > 0 && now.Sub(m.youngAcks[0].at) > allowedLag {
+		m.aged, m.youngAcks = max(m.aged, m.youngAcks[0].seq), m.youngAcks[1:]
+	}
+	return window{model: m, floor: max(m.aged, carried, m.ackedBy[node]), countFloor: max(m.aged, carried)}
+}
+
+// writeWindow is for a write about to be sent, which every node decides on the database's state.
+func (m *model) writeWindow() window { return window{model: m, floor: m.acked, countFloor: m.acked} }
+
+// forget drops history, deleted posts and erased users. Nothing may be in flight or lagging.
+// A post that comes back after this is caught as unknown.
+func (m *model) forget() {
+	m.posts = slices.DeleteFunc(m.posts, (*post).gone)
+	m.users = slices.DeleteFunc(m.users, (*user).gone)
+	maps.DeleteFunc(m.pairs, func(key [2]*user, _ *pair) bool { return key[0].gone() || key[1].gone() })
+	for _, u := range m.users {
+		u.state.compact()
+	}
+	for _, between := range m.pairs {
+		between.state.compact()
+	}
+	for _, p := range m.posts {
+		p.state.compact()
+		for _, reactions := range p.reactions {
+			for by, held := range reactions {
+				if held.compact(); by.gone() || held.latest() == 0 {
+					delete(reactions, by)
+				}
+			}
+		}
+	}
+	m.purged = false
+}

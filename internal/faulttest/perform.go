@@ -1,0 +1,147 @@
+package faulttest
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	retryPause = 100 * time.Millisecond
+	// maxWritesPerNode keeps a paused node from holding up every user.
+	maxWritesPerNode = 3
+)
+
+type write struct {
+	request
+	// about names the posts and users in whose histories it belongs.
+	about string
+	// change is the value that it gives to a fact, if any.
+	change proposal
+	// want is its status, unless allows is set.
+	want   int
+	allows func(w window, status int) bool
+}
+
+type outcome struct {
+	window
+	accepted []answer
+	// doubted says that some attempt may have happened without saying so.
+	doubted bool
+}
+
+// perform sends a write, at times to all nodes at once, and repeats it until it has a plain answer.
+// It reports whether the write was accepted.
+func (o *operation) perform(w write) (outcome, bool) {
+	allows := func(_ window, status int) bool { return status == w.want }
+	if w.as != nil && w.as.state.latest().suspended {
+		if w.want = http.StatusForbidden; w.change != nil {
+			w.change.withdraw()
+			w.change = nil
+		}
+	} else if w.allows != nil {
+		allows = w.allows
+	}
+
+	result := outcome{window: o.writeWindow()}
+	nodes := []int{o.writeNode()}
+	if o.chance(15) {
+		nodes = o.rng.Perm(nodeCount)
+	}
+	for began := time.Now(); ; nodes = []int{o.writeNode()} {
+		answers := o.sendCopies(nodes, w)
+		for _, got := range answers {
+			if !got.unavailable() && !allows(result.window, got.status) {
+				o.violation(fmt.Errorf("wrong status: %d %.200s for %s", got.status, got.body, w.about), w.request, got)
+			}
+			if got.ok() {
+				result.accepted = append(result.accepted, got)
+			}
+		}
+		if !slices.ContainsFunc(answers, answer.unavailable) {
+			break
+		}
+		result.doubted = true
+		if time.Since(began) > patience {
+			o.stop(fmt.Errorf("%v is still unavailable after %v", w.request, patience))
+		}
+		if !o.pause(retryPause) {
+			return result, false
+		}
+	}
+	o.conclude(w.change, result)
+	return result, len(result.accepted) > 0
+}
+
+// conclude leaves a change unconfirmed if it was refused after an attempt that may have happened.
+func (o *operation) conclude(change proposal, result outcome) {
+	if !o.insistent {
+		o.report.Writes++
+	}
+	seq := uint64(unconfirmed)
+	for _, got := range result.accepted {
+		seq, o.written = min(seq, got.position.Seq), got
+	}
+	switch {
+	case change == nil:
+	case len(result.accepted) > 0:
+		change.confirm(seq)
+	case !result.doubted:
+		change.withdraw()
+	}
+}
+
+func (o *operation) writeNode() int {
+	node := o.rng.IntN(nodeCount)
+	if o.writing[node] >= maxWritesPerNode {
+		return slices.Index(o.writing[:], slices.Min(o.writing[:]))
+	}
+	return node
+}
+
+func (r *run) sendCopies(nodes []int, w write) []answer {
+	answers := make([]answer, len(nodes))
+	var copies sync.WaitGroup
+	for i, node := range nodes {
+		copies.Go(func() { r.locked(func() { answers[i] = r.sendWrite(node, w) }) })
+	}
+	r.unlocked(copies.Wait)
+	return answers
+}
+
+func (r *run) sendWrite(node int, w write) answer {
+	r.writing[node]++
+	got := r.send(node, w.request)
+	r.writing[node]--
+	path, _, _ := strings.Cut(w.path, "?")
+	text := fmt.Sprintf("%s: %s %s as %v, sent %s to node %d: %d at position %d",
+		w.about, w.method, path, w.as, clock(got.sent), node, got.status, got.position.Seq)
+	r.history.add(event{at: time.Now(), text: text, about: w.about})
+	switch {
+	case !got.ok():
+	case got.position.Seq == 0:
+		r.violation(errors.New("wrong header: a write's answer has no position"), w.request, got)
+	default:
+		r.acknowledge(node, got.position.Seq, time.Now())
+		r.newest = got.position
+	}
+	return got
+}
+
+// checkChanged checks that a write changed things once if it had to, however many copies were sent.
+func (r outcome) checkChanged(changes verdict) error {
+	changed := 0
+	for _, got := range r.accepted {
+		if body := strings.TrimSpace(string(got.body)); body == "true" || strings.Contains(body, `"changed":true`) {
+			changed++
+		}
+	}
+	if changes.no = changes.no || r.doubted; changed > 1 || !changes.allows(changed == 1) {
+		return fmt.Errorf("wrong changed: %d of %d answers report a change", changed, len(r.accepted))
+	}
+	return nil
+}

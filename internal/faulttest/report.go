@@ -1,0 +1,85 @@
+package faulttest
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	keptViolations = 5
+	keptEvents     = 4000
+	shownEvents    = 60
+	// recentFaults is how far back a violation's history shows faults.
+	recentFaults = 20 * time.Second
+)
+
+// A Report is what a run did and found.
+type Report struct {
+	Seed   uint64
+	Rounds int
+	// Reads and Writes were answered and checked while faults were being injected. OtherReads were
+	// those of the audits. Unavailable requests got a 503 or no answer.
+	Reads, Writes, OtherReads, Unavailable int
+	// Operations, Faults and Sources count by kind, and by the tier that answered.
+	Operations, Faults, Sources map[string]int
+	// Violations counts them all, and WrongReads those that are among Reads.
+	Violations, WrongReads int
+	// Histories describe the first few violations.
+	Histories []string
+}
+
+func (r *Report) String() string {
+	return fmt.Sprintf("seed %d, %d rounds: %d violations\n"+
+		"under faults: %d reads (%d wrong), %d writes, %d requests unavailable; %d more reads in audits\n"+
+		"operations: %s\nfaults: %s\nanswered from: %s",
+		r.Seed, r.Rounds, r.Violations, r.Reads, r.WrongReads, r.Writes, r.Unavailable, r.OtherReads,
+		listCounts(r.Operations), listCounts(r.Faults), listCounts(r.Sources))
+}
+
+func listCounts(counts map[string]int) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprint(name, " ", counts[name]))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// history is the latest writes and faults.
+type history struct{ events []event }
+
+type event struct {
+	at   time.Time
+	text string
+	// about names the posts and users whom it concerns.
+	about string
+	fault bool
+}
+
+func (e event) String() string { return clock(e.at) + " " + e.text }
+
+func clock(at time.Time) string { return at.Format("15:04:05.000") }
+
+func (h *history) add(e event) {
+	if len(h.events) == keptEvents {
+		h.events = slices.Delete(h.events, 0, keptEvents/2)
+	}
+	h.events = append(h.events, e)
+}
+
+// explain follows a violation with the writes to the posts and users that it names, and the faults.
+func (h *history) explain(violation string, now time.Time) string {
+	names := regexp.MustCompile(`\b[pu]\d+\b`)
+	named := names.FindAllString(violation, -1)
+	var lines []string
+	for _, e := range h.events {
+		related := slices.ContainsFunc(names.FindAllString(e.about, -1), func(name string) bool { return slices.Contains(named, name) })
+		if related || e.fault && now.Sub(e.at) < recentFaults {
+			lines = append(lines, e.String())
+		}
+	}
+	return violation + "\nhistory:\n  " + strings.Join(lines[max(0, len(lines)-shownEvents):], "\n  ")
+}
