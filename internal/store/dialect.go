@@ -28,6 +28,8 @@ type dialect struct {
 	chunk func(rows int) int
 	// openTuples and closeTuples surround the rows in "(a, b) IN …", so that it uses the key.
 	openTuples, closeTuples string
+	// byKey follows a table's name where only a range of its primary key will do.
+	byKey string
 	// onConflict starts the assignments that turn an INSERT into an update of the row with this key.
 	onConflict func(key string) string
 	// proposed names, in those assignments, the value that the INSERT brought.

@@ -21,7 +21,11 @@ import (
 const serverReads = 17
 
 func mysqlDialect() *dialect {
-	const duplicateKeyName = 1061
+	const (
+		duplicateKeyName = 1061
+		// Without the hint, a range is often found by reading from the start of its key's first column.
+		byKey = " FORCE INDEX (PRIMARY)"
+	)
 	return &dialect{
 		kind: sqllog.MySQL,
 		types: strings.NewReplacer("{int}", "BIGINT", "{small}", "TINYINT", "{name}", "VARBINARY(128)", "{text}", "MEDIUMBLOB",
@@ -31,12 +35,12 @@ func mysqlDialect() *dialect {
 		syncsCommits: "SELECT @@innodb_flush_log_at_trx_commit IN (1, 3)",
 		chunk:        serverChunk,
 		openTuples:   "(", closeTuples: ")",
+		byKey:      byKey,
 		onConflict: func(string) string { return " ON DUPLICATE KEY UPDATE " },
 		proposed:   func(column string) string { return "VALUES(" + column + ")" },
-		// A comparison of rows is no range here, and without the hint a deep page is found by
-		// reading the list from its top.
+		// A comparison of rows is no range here.
 		keyset: func(compare, order string) repeated {
-			return repeated{most: 100, separator: " UNION ALL ", row: "(SELECT ?, place, id, mark FROM tf_entries FORCE INDEX (PRIMARY)" +
+			return repeated{most: 100, separator: " UNION ALL ", row: "(SELECT ?, place, id, mark FROM tf_entries" + byKey +
 				" WHERE list = ? AND (place " + compare + " ? OR place = ? AND id " + compare + " ?) ORDER BY " + order + " LIMIT ?)"}
 		},
 		keysetArgs: func(args []any, n int, list string, place, id int64, limit int) []any {

@@ -87,6 +87,8 @@ func single[T any](value *T) []any { return []any{value} }
 // repeated is a statement with a part that stands once for each row of arguments.
 type repeated struct {
 	head, row, separator, tail string
+	// alone, if set, is the whole statement for a single row.
+	alone string
 	// most, if set, bounds the rows in one statement.
 	most int
 }
@@ -98,7 +100,11 @@ func in(query string) repeated {
 
 // inTuples ends a query with a test that the columns, such as "a, b", match one of the rows.
 func (d *dialect) inTuples(query, columns string) repeated {
-	return repeated{head: query + " (" + columns + ") IN " + d.openTuples, row: placeholders(columns), separator: ", ", tail: d.closeTuples}
+	return repeated{
+		head: query + " (" + columns + ") IN " + d.openTuples, row: placeholders(columns), separator: ", ", tail: d.closeTuples,
+		// MariaDB scans the table to DELETE by a list of one row.
+		alone: query + " " + strings.ReplaceAll(columns, ",", " = ? AND") + " = ?",
+	}
 }
 
 func placeholders(columns string) string {
@@ -119,7 +125,9 @@ func (d *dialect) inChunks(statement repeated, args []any, run func(query string
 			rows = min(rows, statement.most)
 		}
 		rows = d.chunk(rowsWithinText(args[:rows*width], width))
-		if rows != previous {
+		if rows == 1 && statement.alone != "" {
+			query = statement.alone
+		} else if rows != previous {
 			query = statement.head + strings.Repeat(statement.row+statement.separator, rows-1) + statement.row + statement.tail
 		}
 		if err := run(query, args[:rows*width]); err != nil {

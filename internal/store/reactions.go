@@ -37,9 +37,9 @@ func reactionFields(r *Reaction) []any { return []any{&r.User, &r.Bit, &r.Post, 
 
 func appendReactionKey(args []any, k ReactionKey) []any { return append(args, k.User, int64(k.Bit)) }
 
-// Reactions returns at most limit of a user's bits from from to to, in any order.
+// Reactions returns at most limit of a user's bits between from and to, both included.
 func (r reader) Reactions(ctx context.Context, user int64, from, to uint64, limit int) ([]uint64, error) {
-	return collect(ctx, r, "SELECT slot FROM tf_reactions WHERE holder = ? AND slot BETWEEN ? AND ? LIMIT ?",
+	return collect(ctx, r, "SELECT slot FROM tf_reactions"+r.dialect.byKey+" WHERE holder = ? AND slot BETWEEN ? AND ? ORDER BY slot LIMIT ?",
 		[]any{user, int64(from), int64(to), limit}, single[uint64])
 }
 

@@ -21,7 +21,7 @@ const (
 	worthwhile = 64
 )
 
-func (w *Writer) writeBatches() {
+func (w *Writer) writeBatches(queue <-chan *command) {
 	var (
 		batch    []*command
 		previous int
@@ -30,17 +30,17 @@ func (w *Writer) writeBatches() {
 		paced := time.Now().Add(pace)
 		if len(batch) == 0 {
 			select {
-			case cmd := <-w.queue:
+			case cmd := <-queue:
 				batch = []*command{cmd}
 			case <-w.life.Done():
 				return
 			}
 			if previous > 1 {
-				batch = w.gather(batch, max(previous, worthwhile), paced)
+				batch = gather(queue, batch, max(previous, worthwhile), paced)
 			}
 		}
-		for len(batch) < maxBatch && len(w.queue) > 0 {
-			batch = append(batch, <-w.queue)
+		for len(batch) < maxBatch && len(queue) > 0 {
+			batch = append(batch, <-queue)
 		}
 		previous = len(batch)
 		batch = w.commit(batch)
@@ -48,12 +48,12 @@ func (w *Writer) writeBatches() {
 }
 
 // gather adds commands as they come, until there are enough or the time is up.
-func (w *Writer) gather(batch []*command, enough int, until time.Time) []*command {
+func gather(queue <-chan *command, batch []*command, enough int, until time.Time) []*command {
 	timeUp := time.NewTimer(time.Until(until))
 	defer timeUp.Stop()
 	for len(batch) < enough {
 		select {
-		case cmd := <-w.queue:
+		case cmd := <-queue:
 			batch = append(batch, cmd)
 		case <-timeUp.C:
 			return batch

@@ -86,7 +86,8 @@ func start(opts Options) *Writer {
 		w.now = time.Now
 	}
 	w.life, w.end = context.WithCancel(context.Background())
-	w.running.Go(w.writeBatches)
+	queue := w.queue
+	w.running.Go(func() { w.writeBatches(queue) })
 	return w
 }
 

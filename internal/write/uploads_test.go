@@ -1,0 +1,189 @@
+package write
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"time"
+
+	"github.com/tierfeed/tierfeed/internal/blob"
+	"github.com/tierfeed/tierfeed/internal/post"
+)
+
+func png(content string) []byte { return []byte("\x89PNG\r\n\x1a\n" + content) }
+
+func (s *site) ticket(author, scene string, id int64) Ticket {
+	return value(s.Presign(s.ctx, user(author), scene, id, ""))
+}
+
+func (s *site) put(ticket Ticket, content []byte) error {
+	return failure(s.Upload(s.ctx, ticket.Key, ticket.Query, bytes.NewReader(content), int64(len(content))))
+}
+
+func (s *site) uploadImage(author string, id int64) string {
+	ticket := s.ticket(author, sceneImage, id)
+	s.check(s.put(ticket, png(ticket.Key)))
+	return ticket.Key
+}
+
+// wantImages checks that exactly these images have a blob and a row, and are served.
+func (s *site) wantImages(keys ...string) {
+	s.t.Helper()
+	var files []string
+	s.check(filepath.WalkDir(filepath.Join(s.dir, "images"), func(_ string, entry os.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files = append(files, entry.Name())
+		}
+		return err
+	}))
+	slices.Sort(files)
+	if slices.Sort(keys); !slices.Equal(files, keys) || len(must(s.store.Uploads(s.ctx, keys))) != len(keys) {
+		s.t.Fatalf("the blobs are %v, want %v and each served", files, keys)
+	}
+	s.wantRows("tf_uploads", int64(len(keys)))
+}
+
+// hookedBlobs runs afterPut once a blob is written, and returns its error.
+type hookedBlobs struct {
+	blob.Store
+	afterPut func() error
+}
+
+func (h hookedBlobs) Put(ctx context.Context, key string, r io.Reader, contentType string) error {
+	return errors.Join(h.Store.Put(ctx, key, r, contentType), h.afterPut())
+}
+
+// hooked is another node, which runs afterPut in the middle of each upload.
+func (s *site) hooked(afterPut func() error) *site {
+	other := s.otherNode()
+	other.blobs = hookedBlobs{other.blobs, afterPut}
+	return other
+}
+
+func TestAKeyIsWrittenOnce(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		ticket := s.ticket("a", sceneImage, s.publish("a"))
+		s.check(s.hooked(func() error {
+			s.wantRefusal(s.put(ticket, png("other")), post.CodeConflict, "already uploaded")
+			return s.put(ticket, png("first"))
+		}).put(ticket, png("first")))
+		s.check(s.put(ticket, png("first")))
+		s.wantRefusal(s.put(ticket, png("other")), post.CodeConflict, "already uploaded")
+
+		s.wantImages(ticket.Key)
+		stored := must(s.blobs.Open(s.ctx, ticket.Key))
+		defer stored.Close()
+		if got := must(io.ReadAll(stored)); !bytes.Equal(got, png("first")) {
+			t.Errorf("the blob holds %q", got)
+		}
+	})
+}
+
+func TestARefusedUploadLeavesNothing(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		id := s.publish("a")
+		image, text := s.ticket("a", sceneImage, id), s.ticket("a", sceneContent, id)
+		stream := func(ticket Ticket, body io.Reader, size int64) error {
+			return failure(s.Upload(s.ctx, ticket.Key, ticket.Query, body, size))
+		}
+		s.wantRefusal(s.put(image, []byte("<svg/>")), post.CodeBadRequest, "not a PNG")
+		s.wantRefusal(stream(image, bytes.NewReader(png(strings.Repeat("x", post.MaxImageBytes))), -1), post.CodeTooLarge, "10 MiB")
+		s.wantRefusal(stream(image, bytes.NewReader(png("short")), 100), post.CodeBadRequest, "announced")
+		s.wantRefusal(stream(image, io.MultiReader(bytes.NewReader(png("more than is sniffed")), iotest.ErrReader(io.ErrUnexpectedEOF)), -1), post.CodeBadRequest, "broke off")
+		s.wantRefusal(s.put(text, make([]byte, post.MaxContentBytes+1)), post.CodeTooLarge, "1 MiB")
+		s.wantRefusal(s.put(text, png("")), post.CodeBadRequest, "UTF-8")
+		s.wantRefusal(s.put(Ticket{Key: text.Key, Query: image.Query}, png("")), post.CodeForbidden, "no valid ticket")
+		s.wantRefusal(failure(s.Presign(s.ctx, user("b"), sceneImage, id, "")), post.CodeForbidden, "author")
+		s.wantImages()
+
+		full := s.uploadImage("a", id)
+		s.exec("UPDATE tf_uploads SET size = ?", post.MaxUploadBytes-5)
+		s.wantRefusal(s.put(image, png("")), post.CodeBadRequest, "1 GiB")
+		s.wantRefusal(failure(s.SetAvatar(s.ctx, user("a"), bytes.NewReader(png("")))), post.CodeBadRequest, "1 GiB")
+		s.wait(ticketLife + time.Second)
+		s.wantRefusal(s.put(text, nil), post.CodeForbidden, "expired")
+		s.wantImages(full)
+	})
+}
+
+func TestConfirmMakesTheBody(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		const body = "# 你好"
+		id, size, sum := s.publish("a"), int64(len(body)), digest([]byte(body))
+		ticket := s.ticket("a", sceneContent, id)
+		etag := value(s.otherNode().Upload(s.ctx, ticket.Key, ticket.Query, strings.NewReader(body), -1))
+		confirm := func(author string, id int64, etag string, size int64, sum string) error {
+			return failure(s.ConfirmContent(s.ctx, user(author), id, ticket.Key, etag, size, sum))
+		}
+		s.wantRefusal(confirm("a", id, "x", size, sum), post.CodeBadRequest, "etag")
+		s.wantRefusal(confirm("a", id, etag, size+1, sum), post.CodeBadRequest, "size")
+		s.wantRefusal(confirm("a", id, etag, size, digest(nil)), post.CodeBadRequest, "sha256")
+		s.wantRefusal(confirm("a", s.publish("a"), etag, size, sum), post.CodeBadRequest, "another post")
+		s.wantRefusal(confirm("b", s.publish("b"), etag, size, sum), post.CodeForbidden, "someone else's")
+		s.check(confirm("a", id, `"`+etag+`"`, size, strings.ToUpper(sum)))
+		s.check(confirm("a", id, etag, size, sum))
+		if served := must(s.store.Uploads(s.ctx, []string{ticket.Key})); len(served) != 0 {
+			t.Error("the body would be served from its upload address")
+		}
+		s.wait(uploadGrace)
+		s.check(s.SweepNow(s.ctx))
+		s.wantImages()
+		if got := must(s.store.Bodies(s.ctx, []int64{id}))[id]; got.Content != body || got.Revision != 2 {
+			t.Errorf("the body is %+v", got)
+		}
+	})
+}
+
+func TestTheSweepTakesWhatNothingHasNamedForADay(t *testing.T) {
+	eachSite(t, func(_ *testing.T, s *site) {
+		id, otherPost := s.publish("a"), s.publish("a")
+		cover, inBody, elsewhere, unused := s.uploadImage("a", id), s.uploadImage("a", id), s.uploadImage("a", id), s.uploadImage("a", id)
+		avatar, _ := post.UploadKey(value(s.SetAvatar(s.ctx, user("a"), bytes.NewReader(png("face")))).Avatar)
+		s.check(s.EditPost(s.ctx, user("a"), id, post.Fields{Images: &[]string{s.links.File(cover)}, Content: new("![](" + s.links.File(inBody) + ")")}))
+		s.check(s.EditPost(s.ctx, user("a"), otherPost, post.Fields{Images: &[]string{s.links.File(elsewhere)}}))
+		sweepAfter := func(d time.Duration) {
+			s.wait(d)
+			s.check(s.SweepNow(s.ctx))
+		}
+		sweepAfter(uploadGrace - time.Second)
+		s.wantImages(cover, inBody, elsewhere, unused, avatar)
+
+		crash := errors.New("the node died after writing the blob")
+		if err := s.hooked(func() error { return crash }).put(s.ticket("a", sceneImage, id), png("orphan")); !errors.Is(err, crash) {
+			s.t.Fatal(err)
+		}
+		sweepAfter(uploadGrace)
+		s.wantImages(cover, inBody, elsewhere, avatar)
+
+		s.check(s.EditPost(s.ctx, user("a"), id, post.Fields{Images: &[]string{}}))
+		s.check(s.EditPost(s.ctx, user("a"), otherPost, post.Fields{Images: &[]string{}}))
+		s.check(s.EditProfile(s.ctx, user("a"), post.ProfileFields{Avatar: new("")}))
+		sweepAfter(uploadGrace)
+		s.wantImages(inBody)
+
+		s.check(s.DeletePost(s.ctx, user("a"), id))
+		s.check(s.CleanUpNow(s.ctx))
+		sweepAfter(0)
+		s.wantImages()
+	})
+}
+
+func TestAnImageWhosePostIsDeletedMidwayIsNotKept(t *testing.T) {
+	eachSite(t, func(_ *testing.T, s *site) {
+		id := s.publish("a")
+		err := s.hooked(func() error {
+			return errors.Join(failure(s.DeletePost(s.ctx, user("a"), id)), s.CleanUpNow(s.ctx), s.SweepNow(s.ctx))
+		}).put(s.ticket("a", sceneImage, id), png(""))
+		s.wantRefusal(err, post.CodeNotFound, "deleted during the upload")
+		s.wait(uploadGrace)
+		s.check(s.SweepNow(s.ctx))
+		s.wantImages()
+	})
+}
