@@ -1,0 +1,86 @@
+package baseline
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/valyala/fasthttp"
+
+	"github.com/tierfeed/tierfeed/internal/auth"
+	"github.com/tierfeed/tierfeed/internal/post"
+	"github.com/tierfeed/tierfeed/internal/store"
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+// plain answers the timed requests straight from tierfeed's tables. It caches only tokens, and
+// neither batches its writes nor keeps a change log.
+type plain struct {
+	ctx      context.Context
+	store    *store.Store
+	sql      *statements
+	verifier *auth.Verifier
+}
+
+func newPlain(ctx context.Context, database store.Options, tokens auth.Options) (fasthttp.RequestHandler, error) {
+	cache, err := tier.New(ctx, tier.Options{MaxBytes: 64 << 20})
+	if err != nil {
+		return nil, err
+	}
+	p := &plain{ctx: ctx}
+	if p.verifier, err = auth.NewVerifier(ctx, tokens, cache); err != nil {
+		return nil, err
+	}
+	if p.store, err = store.Open(ctx, database); err != nil {
+		return nil, err
+	}
+	if p.sql, err = prepare(ctx, database); err != nil {
+		return nil, err
+	}
+	return p.handle, nil
+}
+
+func (p *plain) handle(c *fasthttp.RequestCtx) {
+	answer, err := p.route(c)
+	switch {
+	case err != nil:
+	case answer == nil:
+		c.SetStatusCode(fasthttp.StatusNoContent)
+	default:
+		c.SetContentType("application/json")
+		err = json.MarshalWrite(c, answer)
+	}
+	if err != nil {
+		c.Error(err.Error(), fasthttp.StatusInternalServerError)
+	}
+}
+
+func (p *plain) route(c *fasthttp.RequestCtx) (answer any, err error) {
+	caller, err := p.verifier.Verify(bytes.TrimPrefix(c.Request.Header.Peek("Authorization"), []byte("Bearer ")), c.Time())
+	path := strings.TrimPrefix(string(c.Path()), "/api/v1/")
+	if path == "/readyz" {
+		return "ok", nil // with or without a token, which is then cached
+	}
+	if err != nil {
+		return nil, err
+	}
+	switch path {
+	case "knowposts/feed", "knowposts/mine":
+		return p.list(caller, path == "knowposts/mine", max(c.QueryArgs().GetUintOrZero("page"), 1))
+	case "action/like", "action/unlike":
+		return p.like(caller, c.PostBody(), path == "action/like")
+	}
+	id, err := post.ParseID("id", path[strings.LastIndexByte(path, '/')+1:])
+	switch {
+	case err != nil:
+		return nil, err
+	case c.IsPatch():
+		return nil, p.edit(caller, id, c.PostBody())
+	case c.IsGet():
+		return p.detail(caller, id)
+	default:
+		return nil, errors.New("plain has no such route")
+	}
+}

@@ -1,0 +1,86 @@
+package baseline
+
+import (
+	"database/sql"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/tierfeed/tierfeed/internal/post"
+)
+
+type likeOutput struct {
+	Changed bool `json:"changed"`
+	Liked   bool `json:"liked"`
+}
+
+func (p *plain) like(caller *post.Caller, body []byte, held bool) (out likeOutput, err error) {
+	var (
+		in struct {
+			ID int64 `json:"entityId,string"`
+		}
+		viewer   post.Viewer
+		num      int64
+		access   post.Access
+		standing post.Standing
+	)
+	if err := json.Unmarshal(body, &in); err != nil {
+		return out, err
+	}
+	err = p.sql.judge.QueryRow(caller.ID, in.ID).
+		Scan(&viewer.Num, &num, &access.Author, &access.Visible, &access.Draft, &access.TakenDown, &standing.Blocked)
+	if err != nil {
+		return out, err
+	}
+	if held && !access.VisibleTo(viewer, standing) {
+		return out, post.ErrNoPost
+	}
+
+	tx, err := p.sql.db.Begin()
+	if err != nil {
+		return out, err
+	}
+	defer tx.Rollback()
+	slot, gain := int64(post.Like.Bit(num)), 1
+	if held {
+		out.Changed, err = changes(tx.Stmt(p.sql.addLike).Exec(viewer.Num, slot, in.ID, time.Now().UnixMicro()))
+	} else {
+		out.Changed, err = changes(tx.Stmt(p.sql.removeLike).Exec(viewer.Num, slot))
+		gain = -1
+	}
+	if out.Liked = held; err != nil || !out.Changed {
+		return out, err
+	}
+	if _, err := tx.Stmt(p.sql.addToCount).Exec(in.ID, gain); err != nil {
+		return out, err
+	}
+	if _, err := tx.Stmt(p.sql.addToUserTotals).Exec(gain, access.Author); err != nil {
+		return out, err
+	}
+	return out, tx.Commit()
+}
+
+func (p *plain) edit(caller *post.Caller, id int64, body []byte) error {
+	var in struct {
+		Description string `json:"description"`
+	}
+	if err := json.Unmarshal(body, &in); err != nil {
+		return err
+	}
+	if err := post.CheckText("description", in.Description, post.MaxDescription); err != nil {
+		return err
+	}
+	found, err := changes(p.sql.edit.Exec(in.Description, id, caller.ID))
+	if err == nil && !found {
+		return post.ErrNoPost
+	}
+	return err
+}
+
+func changes(result sql.Result, err error) (bool, error) {
+	if err != nil {
+		return false, err
+	}
+	rows, err := result.RowsAffected()
+	return rows > 0, err
+}
