@@ -19,6 +19,8 @@ const (
 	// patience outlasts every fault. Giving up on a paused node would let its write land at any
 	// later time, which no server could prevent.
 	patience = 90 * time.Second
+	// starved is an answer so slow that the machine is setting off the servers' own time limits.
+	starved = 2 * time.Second
 )
 
 type request struct {
@@ -96,6 +98,9 @@ func (r *run) send(node int, req request) answer {
 	var err error
 	r.unlocked(func() { got, err = req.do(r.client, base) })
 	got.node, got.sent = node, sent
+	if now := time.Now(); now.Sub(sent) > starved {
+		r.excuses.extend(now)
+	}
 	if got.unavailable() {
 		r.report.Unavailable++
 		if err := r.excuses.check(got, err); err != nil {
@@ -109,6 +114,12 @@ func (r *run) send(node int, req request) answer {
 type excuses struct {
 	unavailable time.Time
 	silent      [nodeCount]time.Time
+}
+
+func (e *excuses) extend(now time.Time) {
+	if until := now.Add(recovery); until.After(e.unavailable) {
+		e.unavailable = until
+	}
 }
 
 func (e *excuses) check(got answer, failure error) error {

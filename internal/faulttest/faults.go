@@ -172,6 +172,16 @@ func (r *run) inject(rng *rand.Rand, faults []fault, goOn func() bool) {
 			note("ends")
 			r.report.Faults[f.name]++
 		})
-		in.hold(brief / 2)
+		r.locked(r.awaitWrites)
+	}
+}
+
+// awaitWrites lets some writes through, so that the next fault strikes a cluster that is at work.
+func (r *run) awaitWrites() {
+	want, deadline := r.report.Writes+10, time.Now().Add(2*time.Second)
+	for r.report.Writes < want && time.Now().Before(deadline) {
+		if !r.pause(retryPause / 5) {
+			return
+		}
 	}
 }

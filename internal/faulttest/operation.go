@@ -109,9 +109,13 @@ func (o *operation) somePost(fits func(*post) bool) *post {
 	return pick(o, posts)
 }
 
+func (m *model) freeUsers() []*user {
+	return slices.DeleteFunc(slices.Clone(m.users), func(u *user) bool { return u.busy || u.gone() })
+}
+
 // withActor runs a write as a user whom no other operation is using, if there is one.
 func (o *operation) withActor(write func(*operation) bool) bool {
-	free := slices.DeleteFunc(slices.Clone(o.users), func(u *user) bool { return u.busy || u.gone() })
+	free := o.freeUsers()
 	if len(free) == 0 {
 		return false
 	}

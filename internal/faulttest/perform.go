@@ -13,7 +13,7 @@ import (
 const (
 	retryPause = 100 * time.Millisecond
 	// maxWritesPerNode keeps a paused node from holding up every user.
-	maxWritesPerNode = 3
+	maxWritesPerNode = 2
 )
 
 type write struct {

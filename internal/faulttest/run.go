@@ -184,9 +184,7 @@ func (r *run) watchForStalls() {
 		if now := time.Now(); now.Sub(before) > stall {
 			r.locked(func() {
 				r.history.add(event{at: now, text: fmt.Sprint("the machine stalled for ", now.Sub(before)), fault: true})
-				if until := now.Add(recovery); until.After(r.excuses.unavailable) {
-					r.excuses.unavailable = until
-				}
+				r.excuses.extend(now)
 			})
 		}
 	}

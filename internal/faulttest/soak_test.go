@@ -13,7 +13,7 @@ var (
 	soak     = flag.Duration("soak", 0, "how long TestSoak goes on beginning rounds; by default it runs one")
 	seed     = flag.Uint64("seed", 0, "the seed of the faults and operations; by default a new one")
 	database = flag.String("db", "", "mysql or postgres; by default both at once")
-	rate     = flag.Int("rate", 250, "requests a second, for each database")
+	rate     = flag.Int("rate", 200, "requests a second, for each database")
 	noStamps = flag.Bool("nostamps", false, "soak a build that only deletes twice, and expect violations")
 )
 

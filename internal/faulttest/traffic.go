@@ -13,132 +13,85 @@ const (
 	// Between these, the public feed is longer than a page and the model stays small.
 	minPosts, maxPosts = 100, 160
 	maxOperations      = 600
+	writePercent       = 40
 )
 
-// A kind of operation reports whether it was carried out.
-type kind struct {
-	name   string
-	weight int
-	do     func(*operation) bool
+// traffic starts operations at the run's rate whether or not earlier ones have ended, so that a
+// paused node wakes up to reads that were sent long after it stopped.
+type traffic struct {
+	*run
+	ctx           context.Context
+	rng           *rand.Rand
+	reads, writes deck
+	running       sync.WaitGroup
+	inFlight      int
+	// allowed is how many requests may have been sent by now.
+	allowed int
 }
 
-func kinds() []kind {
-	writing := func(name string, weight int, write func(*operation) bool) kind {
-		return kind{name, weight, func(o *operation) bool { return o.withActor(write) }}
-	}
-	walking := func(name string, weight int, of func(*operation) feed, viewer func(*operation) *user) kind {
-		return kind{name, weight, func(o *operation) bool {
-			f, size := of(o), pick(o, []int{2, 5, 5, 20, 50})
-			if f.order != byHeat && o.chance(20) {
-				return o.readNumbered(f, viewer(o), size, 1+o.rng.IntN(4))
-			}
-			return o.walk(f, viewer(o), size, pick(o, []int{1, 1, 3, 12}))
-		}}
-	}
-	the := func(f feed) func(*operation) feed { return func(*operation) feed { return f } }
-	anyone, signedIn := (*operation).someViewer, (*operation).someUser
-	return []kind{
-		writing("create", 30, (*operation).create),
-		writing("edit", 16, (*operation).edit),
-		writing("visibility", 16, (*operation).setVisibility),
-		writing("pin", 10, (*operation).pin),
-		writing("publish", 10, (*operation).publish),
-		writing("delete", 18, (*operation).remove),
-		writing("upload image", 5, (*operation).uploadImage),
-		writing("upload body", 4, (*operation).uploadBody),
-		writing("like", 50, func(o *operation) bool { return o.react(like) }),
-		writing("fav", 36, func(o *operation) bool { return o.react(fav) }),
-		writing("follow", 20, (*operation).follow),
-		writing("block", 6, (*operation).block),
-		writing("rename", 5, (*operation).rename),
-		writing("takedown", 6, (*operation).takeDown),
-		writing("suspend", 2, (*operation).suspend),
-		writing("erase", 1, (*operation).erase),
-
-		walking("public", 50, the(publicFeed()), anyone),
-		walking("tag", 20, func(o *operation) feed { return tagFeed(pick(o, allTags())) }, anyone),
-		walking("author", 30, func(o *operation) feed { return authorFeed(o.someUser()) }, anyone),
-		walking("hot", 8, the(hotFeed()), anyone),
-		walking("mine", 16, the(mineFeed()), signedIn),
-		walking("drafts", 6, the(draftsFeed()), signedIn),
-		walking("favourites", 20, the(favoritesFeed()), signedIn),
-		walking("following", 24, the(followingFeed()), signedIn),
-		{"since", 14, func(o *operation) bool {
-			f := pick(o, []feed{publicFeed(), tagFeed(pick(o, allTags())), followingFeed()})
-			return o.poll(f, o.someUser(), pick(o, []int{1, 2, 20}), 4)
-		}},
-		{"detail", 50, (*operation).open},
-		{"counts", 16, func(o *operation) bool { return o.readCounts(o.someViewer(), o.somePost(nil)) }},
-		{"batch", 16, func(o *operation) bool {
-			posts := o.postsWhere(nil)
-			o.rng.Shuffle(len(posts), func(i, j int) { posts[i], posts[j] = posts[j], posts[i] })
-			return o.readBatch(o.someViewer(), posts[:min(len(posts), 12)])
-		}},
-		{"relation", 6, func(o *operation) bool {
-			u := o.someUser()
-			return o.readRelation(u, o.someoneElse(u))
-		}},
-		{"people", 8, func(o *operation) bool { return o.readPeople(o.someUser(), o.chance(50)) }},
-		{"totals", 10, func(o *operation) bool { return o.readTotals(o.someUser()) }},
-	}
-}
-
-// open reads a post and its files, and at times the files again later, when access may have ended.
-func (o *operation) open() bool {
-	fetchFiles := o.readDetail(o.someViewer(), o.somePost(nil))
-	fetchFiles()
-	if o.chance(30) && o.linger(3*time.Second) {
-		fetchFiles()
-	}
-	return true
-}
-
-// startTraffic starts operations at the run's rate whether or not earlier ones have ended, so that
-// a paused node wakes up to reads that were sent long after it stopped. Stop waits for them all.
+// startTraffic returns a function that ends it and waits for every operation.
 func (r *run) startTraffic(rng *rand.Rand) (stop func()) {
-	traffic, cancel := context.WithCancel(r.ctx)
-	var running sync.WaitGroup
-	running.Go(func() {
+	ctx, cancel := context.WithCancel(r.ctx)
+	t := &traffic{run: r, ctx: ctx, rng: rng, allowed: r.requests}
+	t.reads, t.writes = deck{kinds: readKinds(), rng: fork(rng)}, deck{kinds: writeKinds(), rng: fork(rng)}
+	t.running.Go(func() {
 		ticker := time.NewTicker(time.Second / time.Duration(r.Rate))
 		defer ticker.Stop()
-		var deck []kind
-		var allowed, inFlight int
-		r.locked(func() { allowed = r.requests })
-		for ; traffic.Err() == nil; <-ticker.C {
-			r.locked(func() {
-				// An operation's later requests use up the turns of the next ones.
-				if allowed++; r.requests >= allowed || inFlight == maxOperations {
-					return
-				}
-				if len(deck) == 0 {
-					deck = shuffledDeck(rng)
-				}
-				next, o := deck[0], &operation{run: r, rng: fork(rng), traffic: traffic}
-				deck = deck[1:]
-				inFlight++
-				running.Go(func() {
-					r.locked(func() {
-						if next.do(o) {
-							r.report.Operations[next.name]++
-						}
-						inFlight--
-					})
-				})
-			})
+		for ; ctx.Err() == nil; <-ticker.C {
+			t.locked(t.turn)
 		}
 	})
 	return func() {
 		cancel()
-		running.Wait()
+		t.running.Wait()
 	}
 }
 
-// shuffledDeck holds each kind as often as its weight, so that even a short run draws the rare ones.
-func shuffledDeck(rng *rand.Rand) (deck []kind) {
-	for _, k := range kinds() {
-		deck = append(deck, slices.Repeat([]kind{k}, k.weight)...)
+func (t *traffic) turn() {
+	// When writes queue up everywhere, most turns are dropped, or reads would starve them on a busy machine.
+	congested := slices.Min(t.writing[:]) >= maxWritesPerNode
+	if congested && t.rng.IntN(4) > 0 {
+		return
 	}
-	return shuffled(rng, deck)
+	// An operation's later requests use up the turns of the next ones.
+	if t.allowed++; t.requests >= t.allowed || t.inFlight == maxOperations {
+		return
+	}
+	from := &t.reads
+	if t.rng.IntN(100) < writePercent && !congested && len(t.freeUsers()) > 0 {
+		from = &t.writes
+	}
+	next, o := from.draw(), &operation{run: t.run, rng: fork(from.rng), traffic: t.ctx}
+	t.inFlight++
+	t.running.Go(func() {
+		t.locked(func() {
+			if next.do(o) {
+				t.report.Operations[next.name]++
+			} else if t.report.Operations[next.name] == 0 {
+				from.cards = slices.Insert(from.cards, max(0, len(from.cards)-len(from.kinds)), next)
+			}
+			t.inFlight--
+		})
+	})
+}
+
+// A deck deals each kind as often as its weight. Every kind comes early, so that a short run has them all.
+type deck struct {
+	kinds, cards []kind
+	rng          *rand.Rand
+}
+
+func (d *deck) draw() kind {
+	if len(d.cards) == 0 {
+		for _, k := range d.kinds {
+			d.cards = append(d.cards, slices.Repeat([]kind{k}, k.weight-1)...)
+		}
+		d.cards = append(shuffled(d.rng, d.cards), shuffled(d.rng, d.kinds)...)
+	}
+	last := len(d.cards) - 1
+	next := d.cards[last]
+	d.cards = d.cards[:last]
+	return next
 }
 
 func shuffled[T any](rng *rand.Rand, list []T) []T {
@@ -148,14 +101,17 @@ func shuffled[T any](rng *rand.Rand, list []T) []T {
 
 func fork(rng *rand.Rand) *rand.Rand { return rand.New(rand.NewPCG(rng.Uint64(), rng.Uint64())) }
 
-// populate makes the users and first posts.
+// populate makes the users, and their first posts, reactions and follows.
 func (o *operation) populate() {
 	for range userCount {
 		o.join()
 	}
 	for i := 0; i < minPosts && o.ctx.Err() == nil; i++ {
 		o.withActor((*operation).create)
-		o.withActor(func(o *operation) bool { return o.react(reaction(i % 2)) })
-		o.withActor((*operation).follow)
+		if i%2 == 0 {
+			o.withActor(func(o *operation) bool { return o.react(fav) })
+		} else {
+			o.withActor((*operation).follow)
+		}
 	}
 }
