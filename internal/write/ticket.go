@@ -72,6 +72,12 @@ func (w *Writer) checkScene(scene, contentType string) error {
 	return nil
 }
 
+// IsImageTicket reports whether an upload's address is good for an image, which is never held in memory.
+func (w *Writer) IsImageTicket(key, query string) bool {
+	g, err := w.readTicket(key, query)
+	return err == nil && g.Image
+}
+
 // readTicket returns what the query of an upload's address grants, or refuses.
 func (w *Writer) readTicket(key, query string) (g grant, err error) {
 	values, _ := url.ParseQuery(query) // What can't be read fails the signature.
