@@ -16,7 +16,7 @@ const (
 	// A chunk holds up every other write, so beside a running node it is brief. Alone, a longer
 	// one is much quicker, since each page of a list is then written for many records at once.
 	sharedChunkTime = 50 * time.Millisecond
-	aloneChunkTime  = 750 * time.Millisecond
+	aloneChunkTime  = 1500 * time.Millisecond
 
 	// A chunk's weight is about the bytes of memory that it takes.
 	recordWeight   = 200

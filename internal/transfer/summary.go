@@ -32,7 +32,8 @@ func (s Summary) String() string {
 		}
 		if len(counts) > 0 {
 			lines = append(lines, fmt.Sprintf(form, strings.Join(counts, ", ")))
-		} else if len(lines) == 0 {
+		}
+		if len(lines) == 0 && store.Outcome(outcome) == store.AddedUnpinned {
 			lines = append(lines, "Imported nothing.")
 		}
 	}
