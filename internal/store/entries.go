@@ -80,7 +80,7 @@ func (tx *Tx) InsertEntries(ctx context.Context, entries []ListEntry) error {
 
 // DeleteEntries removes entries, whatever their marks.
 func (tx *Tx) DeleteEntries(ctx context.Context, entries []ListEntry) error {
-	return tx.execEach(ctx, tx.dialect.inTuples("DELETE FROM tf_entries WHERE", "list, place, id"),
+	return tx.execEach(ctx, tx.dialect.deleteKeys("tf_entries", "list, place, id"),
 		flatten(entries, func(args []any, e ListEntry) []any { return append(args, string(e.List), e.Rank, e.ID) }))
 }
 

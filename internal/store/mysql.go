@@ -23,7 +23,8 @@ const serverReads = 17
 func mysqlDialect() *dialect {
 	const (
 		duplicateKeyName = 1061
-		// Without the hint, a range is often found by reading from the start of its key's first column.
+		// Without the hint, a range is often found by reading from the start of its key's first column,
+		// and MariaDB takes quadratic time to weigh other indexes for a list of keys.
 		byKey = " FORCE INDEX (PRIMARY)"
 	)
 	return &dialect{

@@ -98,6 +98,20 @@ func in(query string) repeated {
 	return repeated{head: query + " IN (", row: "?", separator: ", ", tail: ")"}
 }
 
+// selectKeys selects columns from the rows with the given primary keys, of several columns each.
+func (d *dialect) selectKeys(columns, table, key string) repeated {
+	return d.inTuples("SELECT "+columns+" FROM "+table+d.byKey+" WHERE", key)
+}
+
+// deleteKeys deletes the rows with the given primary keys, of several columns each.
+func (d *dialect) deleteKeys(table, key string) repeated {
+	if d.byKey != "" {
+		// Only the form for several tables takes a hint.
+		return d.inTuples("DELETE "+table+" FROM "+table+d.byKey+" WHERE", key)
+	}
+	return d.inTuples("DELETE FROM "+table+" WHERE", key)
+}
+
 // inTuples ends a query with a test that the columns, such as "a, b", match one of the rows.
 func (d *dialect) inTuples(query, columns string) repeated {
 	return repeated{

@@ -46,7 +46,7 @@ func (r reader) Reactions(ctx context.Context, user int64, from, to uint64, limi
 // HeldReactions loads those of the reactions that exist.
 func (r reader) HeldReactions(ctx context.Context, keys []ReactionKey) (map[ReactionKey]Reaction, error) {
 	held := make(map[ReactionKey]Reaction, len(keys))
-	return held, r.queryEach(ctx, r.dialect.inTuples(selectReactions, "holder, slot"), flatten(keys, appendReactionKey),
+	return held, r.queryEach(ctx, r.dialect.selectKeys(reactionColumns, "tf_reactions", "holder, slot"), flatten(keys, appendReactionKey),
 		scanEach(reactionFields, func(reaction Reaction) { held[reaction.ReactionKey] = reaction }))
 }
 
@@ -70,7 +70,7 @@ func (tx *Tx) InsertReactions(ctx context.Context, reactions []Reaction) error {
 
 // DeleteReactions removes reactions.
 func (tx *Tx) DeleteReactions(ctx context.Context, reactions []Reaction) error {
-	return tx.execEach(ctx, tx.dialect.inTuples("DELETE FROM tf_reactions WHERE", "holder, slot"),
+	return tx.execEach(ctx, tx.dialect.deleteKeys("tf_reactions", "holder, slot"),
 		flatten(reactions, func(args []any, r Reaction) []any { return appendReactionKey(args, r.ReactionKey) }))
 }
 

@@ -38,7 +38,7 @@ func (tx *Tx) deleteReceipts(ctx context.Context, condition string, value int64,
 	if err != nil {
 		return 0, err
 	}
-	return len(receipts), tx.execEach(ctx, tx.dialect.inTuples("DELETE FROM tf_receipts WHERE", "author, name"),
+	return len(receipts), tx.execEach(ctx, tx.dialect.deleteKeys("tf_receipts", "author, name"),
 		flatten(receipts, func(args []any, r Receipt) []any { return append(args, r.Author, r.Name) }))
 }
 

@@ -45,7 +45,7 @@ func (r reader) Follows(ctx context.Context, nums []int64) (map[int64][]int64, e
 // HeldFollows loads those of the follows that exist.
 func (r reader) HeldFollows(ctx context.Context, pairs []Pair) (map[Pair]Follow, error) {
 	held := map[Pair]Follow{}
-	return held, r.queryEach(ctx, r.dialect.inTuples("SELECT actor, target, made FROM tf_follows WHERE", "actor, target"), flatten(pairs, appendPair),
+	return held, r.queryEach(ctx, r.dialect.selectKeys("actor, target, made", "tf_follows", "actor, target"), flatten(pairs, appendPair),
 		scanEach(func(f *Follow) []any { return []any{&f.Actor, &f.Target, &f.Time} }, func(f Follow) { held[f.Pair] = f }))
 }
 
@@ -62,14 +62,14 @@ func (tx *Tx) InsertFollows(ctx context.Context, follows []Follow) error {
 
 // DeleteFollows removes follows.
 func (tx *Tx) DeleteFollows(ctx context.Context, follows []Follow) error {
-	return tx.execEach(ctx, tx.dialect.inTuples("DELETE FROM tf_follows WHERE", "actor, target"),
+	return tx.execEach(ctx, tx.dialect.deleteKeys("tf_follows", "actor, target"),
 		flatten(follows, func(args []any, f Follow) []any { return appendPair(args, f.Pair) }))
 }
 
 // HeldBlocks loads the blocks, in either direction, between the users of each pair.
 func (r reader) HeldBlocks(ctx context.Context, pairs []Pair) (map[Pair]bool, error) {
 	held := map[Pair]bool{}
-	return held, r.queryEach(ctx, r.dialect.inTuples("SELECT actor, target FROM tf_blocks WHERE", "actor, target"),
+	return held, r.queryEach(ctx, r.dialect.selectKeys("actor, target", "tf_blocks", "actor, target"),
 		flatten(pairs, func(args []any, p Pair) []any { return appendPair(appendPair(args, p), p.Reversed()) }),
 		scanEach(pairFields, func(p Pair) { held[p] = true }))
 }
@@ -98,5 +98,5 @@ func (tx *Tx) InsertBlocks(ctx context.Context, blocks ...Pair) error {
 
 // DeleteBlocks removes blocks.
 func (tx *Tx) DeleteBlocks(ctx context.Context, blocks ...Pair) error {
-	return tx.execEach(ctx, tx.dialect.inTuples("DELETE FROM tf_blocks WHERE", "actor, target"), flatten(blocks, appendPair))
+	return tx.execEach(ctx, tx.dialect.deleteKeys("tf_blocks", "actor, target"), flatten(blocks, appendPair))
 }

@@ -14,10 +14,15 @@ const (
 	maxBatch = 512
 	// batchTime is how long a batch goes on starting commands, since it holds up every other node.
 	batchTime = 25 * time.Millisecond
-	// A commit costs as much as dozens of likes. So while writes overlap, a batch waits up to pace
-	// after the one before, unless it is already as large and at least worthwhile. A lone client's
-	// writes never overlap, and never wait.
-	pace       = 5 * time.Millisecond
+)
+
+// A commit costs as much as dozens of likes. So while writes overlap, batches start paceFactor times
+// as far apart as one takes, within these bounds. A batch that is worthwhile, and as large as the
+// one before, goes at once. A lone client's writes never overlap, and never wait.
+const (
+	paceFactor = 10
+	minPace    = 5 * time.Millisecond
+	maxPace    = 12 * time.Millisecond
 	worthwhile = 64
 )
 
@@ -25,9 +30,9 @@ func (w *Writer) writeBatches(queue <-chan *command) {
 	var (
 		batch    []*command
 		previous int
+		paced    time.Time
 	)
 	for {
-		paced := time.Now().Add(pace)
 		if len(batch) == 0 {
 			select {
 			case cmd := <-queue:
@@ -43,7 +48,9 @@ func (w *Writer) writeBatches(queue <-chan *command) {
 			batch = append(batch, <-queue)
 		}
 		previous = len(batch)
+		began := time.Now()
 		batch = w.commit(batch)
+		paced = began.Add(min(max(paceFactor*time.Since(began), minPace), maxPace))
 	}
 }
 
