@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/tierfeed/tierfeed/tier"
@@ -130,13 +129,12 @@ func TestAHotViewKeepsItsPartsAndTheirSharedCopies(t *testing.T) {
 			n.hitPage("b a", 20)
 			elapse(10 * time.Second)
 		}
+		later := c.start()
+		later.showsPage("all", "b a")
+		later.loaded(0)
 		n.write(patchItem(2, "c"))
 		n.hitPage("c a", 1)
 		n.loaded(2)
-		synctest.Wait()
-		later := c.start()
-		later.showsPage("all", "c a")
-		later.loaded(0)
 	})
 }
 

@@ -34,6 +34,10 @@ func checkFreshness(t *rapid.T) {
 	anyDelay := rapid.SampledFrom([]time.Duration{0, 3 * time.Millisecond, 150 * time.Millisecond, 700 * time.Millisecond})
 	nodes[0].write(setItem(0, "0"), listItem("all", 0, true))
 	elapse(time.Second)
+	for _, n := range nodes {
+		n.loads.slow(anyDelay.Draw(t, "delay"))
+		n.showsPage("all", "0")
+	}
 
 	var (
 		writes []acknowledged

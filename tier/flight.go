@@ -102,7 +102,7 @@ func (f *flight) callLoaders(tasks []task) (Position, error) {
 		stamp      = c.position()
 		deliveries []func()
 	)
-	loadAll := func(ctx context.Context) error {
+	loadAll := func(ctx context.Context) error { //nolint:unparam // Log.Snapshot sets the signature.
 		deliveries = nil
 		for _, group := range byLoader(tasks) {
 			deliveries = append(deliveries, group[0].loader().loadAll(ctx, group))

@@ -75,6 +75,44 @@ func TestAPageIsFullAfterItsWholeWindowWasRemoved(t *testing.T) {
 	})
 }
 
+func (n *node) startWalkUp(from int, lists ...string) *pending[[]int] {
+	return launch(func() (ids []int, _ error) {
+		for entry, err := range n.lists.WalkUp(n.t.Context(), tier.Entry[int]{Rank: int64(from), ID: from}, lists...) {
+			if err != nil {
+				return nil, err
+			}
+			ids = append(ids, entry.ID)
+		}
+		return ids, nil
+	})
+}
+
+func TestAMergedWalkReadsItsListsAtOnePosition(t *testing.T) {
+	onEveryTopology(t, func(t *testing.T, writer, reader *node) {
+		reader.startWalkUp(0, "a").gives(t, nil)
+		release := reader.loads.hold()
+		walk := reader.startWalkUp(0, "a", "b")
+		writer.writeFor(reader, listItem("a", 1, true))
+		writer.writeFor(reader, listItem("b", 2, true))
+		release()
+		walk.gives(t, []int{1, 2})
+	})
+}
+
+func TestAMergedWalkUpEndsAtWhatWasNewestWhenItBegan(t *testing.T) {
+	onEveryTopology(t, func(t *testing.T, writer, reader *node) {
+		writer.writeFor(reader, listItems("b", upTo(50))...)
+		reader.startWalkUp(50, "a", "b").gives(t, nil)
+		release := reader.loads.hold()
+		walk := reader.startWalkUp(0, "a", "b")
+		writer.writeFor(reader, listItem("a", 51, true))
+		writer.writeFor(reader, listItem("b", 52, true))
+		release()
+		walk.gives(t, upTo(50))
+		reader.startWalkUp(50, "a", "b").gives(t, []int{51, 52})
+	})
+}
+
 func TestACursorCostsOneLoadAtAnyDepth(t *testing.T) {
 	n := newCluster(t, alone).start()
 	n.write(listItems("all", upTo(1000))...)

@@ -17,7 +17,7 @@ func (l *Lists[K, ID]) Walk(ctx context.Context, after *Entry[ID], lists ...K) i
 }
 
 // WalkUp is Walk towards the top: it yields the entries before a place, nearest first.
-// The loader must honour [Range.Upward].
+// Over several lists, it ends at what was their first entry when it began. The loader must honour [Range.Upward].
 func (l *Lists[K, ID]) WalkUp(ctx context.Context, before Entry[ID], lists ...K) iter.Seq2[Entry[ID], error] {
 	return func(yield func(Entry[ID], error) bool) {
 		if err := l.walk(ctx, lists, &before, true, yield); err != nil {
@@ -41,7 +41,17 @@ func (l *Lists[K, ID]) walk(ctx context.Context, lists []K, from *Entry[ID], upw
 		// The walk's loads share one allowance for the shared tier.
 		s.read = &Read{}
 	}
-	walkers, err := l.seek(ctx, s, lists, from, upward)
+	tops, err := l.tops(ctx, s, lists)
+	if err != nil {
+		return err
+	}
+	if upward && len(lists) > 1 {
+		// Spans read from here on may hold entries that the other lists' spans are too old to match.
+		tops.useAll(s)
+		newest, unbounded := newestOf(tops.values, *from), yield
+		yield = func(entry Entry[ID], _ error) bool { return entry.Compare(newest) >= 0 && unbounded(entry, nil) }
+	}
+	walkers, err := l.seek(ctx, s, tops, from, upward)
 	if err != nil {
 		return err
 	}
@@ -75,15 +85,8 @@ func (l *Lists[K, ID]) walk(ctx context.Context, lists []K, from *Entry[ID], upw
 // seek places a walker in each list: in its window where that reaches, else in a span that starts
 // at the place. Only the span that is walked becomes a view's part, so that a change at the top of
 // a list leaves its deeper pages alone.
-func (l *Lists[K, ID]) seek(ctx context.Context, s scope, lists []K, from *Entry[ID], upward bool) ([]walker[K, ID], error) {
-	keys := make([]spanKey[K, ID], len(lists))
-	for i, list := range lists {
-		keys[i] = topSpan[K, ID](list)
-	}
-	batch := l.table.want(keys)
-	if err := l.table.cache.fetch(ctx, s, batch); err != nil {
-		return nil, err
-	}
+func (l *Lists[K, ID]) seek(ctx context.Context, s scope, batch *Batch[spanKey[K, ID], span[ID]], from *Entry[ID], upward bool) ([]walker[K, ID], error) {
+	keys := batch.keys
 	if from != nil {
 		for i := range keys {
 			keys[i], batch.values[i] = l.spanAt(s, keys[i], batch.values[i], *from, upward)
@@ -93,7 +96,7 @@ func (l *Lists[K, ID]) seek(ctx context.Context, s scope, lists []K, from *Entry
 		}
 	}
 	batch.useAll(s)
-	walkers := make([]walker[K, ID], len(lists))
+	walkers := make([]walker[K, ID], len(keys))
 	for i, key := range keys {
 		w := &walkers[i]
 		w.key, w.span = key, batch.values[i].value
