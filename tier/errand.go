@@ -74,21 +74,12 @@ func (e *errand[K, V]) loaded() (outgoing, string, bool) {
 
 func (e *errand[K, V]) install(stamp Position, life lifetime) bool {
 	t := e.table
-	changes, known := t.cache.journal.since(stamp, e.topic)
-	if !stampsEnabled {
-		changes, known = nil, true
-	}
-	if !known {
-		return false
-	}
-	for _, change := range changes {
-		switch next, size, result := t.kind.patch(e.key, e.value, change.patch); result {
-		case unusable:
+	if stampsEnabled {
+		value, size := t.replaySince(stamp, e.key, e.topic, e.value, e.size)
+		if value == nil {
 			return false
-		case patched:
-			e.value, e.size = next, size
-		case untouched:
 		}
+		e.value, e.size = value, size
 	}
 	if stored := t.store(e.key, e.topic, e.value, e.size); stored != nil {
 		stored.deadline = life.deadline

@@ -53,6 +53,25 @@ func (t *table[K, V]) enlist(key K, own *flight, mayJoin bool) (*held[V], *erran
 	return nil, added
 }
 
+// replaySince is the rule that keeps the cache right. It brings a value and its size from a
+// position to the node's own, or returns nil if the journal can't. The caller holds Cache.mu.
+func (t *table[K, V]) replaySince(stamp Position, key K, topic string, value *held[V], size int64) (*held[V], int64) {
+	changes, known := t.cache.journal.since(stamp, topic)
+	if !known {
+		return nil, 0
+	}
+	for _, change := range changes {
+		switch next, nextSize, result := t.kind.patch(key, value, change.patch); result {
+		case unusable:
+			return nil, 0
+		case patched:
+			value, size = next, nextSize
+		case untouched:
+		}
+	}
+	return value, size
+}
+
 // loadAll calls the loader once for the tasks, which are all this table's.
 func (t *table[K, V]) loadAll(ctx context.Context, tasks []task) (deliver func()) {
 	keys := make([]K, len(tasks))

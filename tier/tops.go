@@ -5,36 +5,48 @@ import (
 	"slices"
 )
 
-// maxCutAttempts bounds the fetches for spans that are dropped as fast as they are loaded.
-const maxCutAttempts = 3
+// maxCutAttempts bounds the fetches for lists that are invalidated as fast as they are loaded.
+const maxCutAttempts = 4
 
 // tops returns the lists' top spans as they were at one position, so that a merged walk never shows
-// an addition to one list without an earlier addition to another. If they don't all stay cached
-// long enough, it settles for spans that are each fresh.
+// an addition to one list without an earlier addition to another. Only while one is invalidated
+// over and over, as by a bulk load, does it settle for spans that are each fresh.
 func (l *Lists[K, ID]) tops(ctx context.Context, s scope, lists []K) (*Batch[spanKey[K, ID], span[ID]], error) {
 	keys := make([]spanKey[K, ID], len(lists))
 	for i, list := range lists {
 		keys[i] = topSpan[K, ID](list)
 	}
-	batch := l.table.want(keys)
-	for attempt := 1; ; attempt++ {
-		err := l.table.cache.fetch(ctx, s, batch)
-		if err != nil || len(lists) < 2 || attempt > maxCutAttempts || batch.cut(s.now) {
+	c, batch := l.table.cache, l.table.want(keys)
+	if len(lists) < 2 {
+		return batch, c.fetch(ctx, s, batch)
+	}
+	for attempt, since := 1, c.position(); ; attempt++ {
+		if err := c.fetch(ctx, s, batch); err != nil || attempt == maxCutAttempts {
 			return batch, err
+		}
+		if since = batch.cut(since, s.now); !slices.Contains(batch.values, nil) {
+			return batch, nil
 		}
 	}
 }
 
-// cut brings all values to the node's position, and reports false if some must be fetched again.
-func (b *Batch[K, V]) cut(now instant) bool {
-	b.table.cache.mu.Lock()
-	defer b.table.cache.mu.Unlock()
-	for i, value := range b.values {
-		if !value.current() {
-			b.values[i] = b.table.alive(b.keys[i], now.nanos)
+// cut brings values that were read since a position to the node's own, which it returns. It drops
+// those that must be fetched again.
+func (b *Batch[K, V]) cut(since Position, now instant) Position {
+	t := b.table
+	t.cache.mu.Lock()
+	defer t.cache.mu.Unlock()
+	for i, key := range b.keys {
+		if b.values[i].current() {
+			continue
+		}
+		if cached := t.alive(key, now.nanos); cached != nil {
+			b.values[i] = cached
+		} else {
+			b.values[i], _ = t.replaySince(since, key, t.kind.topic(key), b.values[i], 0)
 		}
 	}
-	return !slices.Contains(b.values, nil)
+	return t.cache.journal.head()
 }
 
 // newestOf is the first place in any of the top spans, or floor if that comes sooner.
