@@ -15,7 +15,7 @@ import (
 type call struct {
 	read
 	reply
-	node, bodyNode    int
+	node              int
 	gzip, conditional bool
 	// carried is the write of this round whose position it carries, if any.
 	carried      *write

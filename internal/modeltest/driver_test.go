@@ -55,7 +55,7 @@ func (d *driver) anyNode() int { return d.routing.IntN(len(d.site.Nodes)) }
 
 func (d *driver) newCall(r read) *call {
 	d.signIn(r.viewer)
-	return &call{read: r, node: d.anyNode(), bodyNode: d.anyNode(), gzip: d.routing.IntN(3) == 0, conditional: d.routing.IntN(2) == 0}
+	return &call{read: r, node: d.anyNode(), gzip: d.routing.IntN(3) == 0, conditional: d.routing.IntN(2) == 0}
 }
 
 func (d *driver) sendRead(c *call) {
@@ -70,11 +70,11 @@ func (d *driver) sendRead(c *call) {
 	c.ended = d.clock.Add(1)
 }
 
-// fetchContent follows a detail's address at once, on any node, with no token or position.
+// fetchContent follows a detail's address at once, on the next node, with no token or position.
 func (d *driver) fetchContent(c *call) (err error) {
 	answer, _ := c.json.(object)
 	if address, isDetail := answer["contentUrl"].(string); isDetail {
-		c.content, err = d.client(anonymous, c.bodyNode).Try("GET", address, nil)
+		c.content, err = d.client(anonymous, (c.node+1)%len(d.site.Nodes)).Try("GET", address, nil)
 	}
 	return err
 }

@@ -144,19 +144,26 @@ func repeats(ids []string) bool {
 }
 
 // fitItems checks each item against its versions in the states whose list holds it.
-func fitItems(items []any, states []*world, lists [][]entry, show func(w *world, id string) object) error {
+func fitItems(items []any, states []*world, lists [][]entry, show func(holding []*world, id string) []object) error {
 	for i, id := range idsOf(items) {
-		var versions []object
+		var holding []*world
 		for s, w := range states {
 			if slices.ContainsFunc(lists[s], func(e entry) bool { return e.id == id }) {
-				versions = append(versions, show(w, id))
+				holding = append(holding, w)
 			}
 		}
-		if err := fitObject(items[i], versions); err != nil {
+		if err := fitObject(items[i], show(holding, id)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (c *chosen) fitPosts(items []any, states []*world, lists [][]entry, viewer string) error {
+	return fitItems(items, states, lists, func(holding []*world, id string) []object {
+		n := c.numbers[id]
+		return withReactions(each(holding, func(w *world) object { return c.item(w, viewer, n) }), states, viewer, n)
+	})
 }
 
 func idsOf(items []any) []string {

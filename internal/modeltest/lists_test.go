@@ -129,7 +129,7 @@ func (q pageRequest) fit(answer object, states []*world, c *chosen) ([]pageReque
 		return nil, errors.New("the fields around the items are wrong")
 	}
 	lists := each(states, func(w *world) []entry { return q.remaining(w, c) })
-	if err := fitItems(items, states, lists, func(w *world, id string) object { return c.item(w, q.viewer, c.numbers[id]) }); err != nil {
+	if err := c.fitPosts(items, states, lists, q.viewer); err != nil {
 		return nil, err
 	}
 	ids := idsOf(items)

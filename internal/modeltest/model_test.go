@@ -146,6 +146,10 @@ func (d *driver) play(rounds int) {
 			for range readsPerWrite {
 				reads[i] = append(reads[i], d.read(op))
 			}
+			// Only a new body can show an address that lags behind its detail.
+			if op.kind == "body" || op.kind == "edit" {
+				reads[i][0], reads[i][1] = d.readDetail(op.actor, op.post), d.readDetail(op.actor, op.post)
+			}
 		}
 		// Walks that begin just before the writes go on just after them; others wait for some rounds.
 		var onward []read
@@ -155,13 +159,30 @@ func (d *driver) play(rounds int) {
 		for i := range min(len(reads), len(kept)) {
 			reads[i] = append(reads[i], kept[d.routing.IntN(len(kept))])
 		}
+		pinning := d.compare(d.pagesBeforePins()...)
 		d.race(reads)
+		for _, c := range pinning {
+			d.finishWalk(c)
+		}
 		for _, c := range d.compare(slices.Concat(append(reads, onward)...)...) {
 			kept = append(kept, c.leadsTo...)
 		}
 		d.routing.Shuffle(len(kept), func(i, j int) { kept[i], kept[j] = kept[j], kept[i] })
 		kept = kept[:min(len(kept), keptReads)]
 	}
+}
+
+// pagesBeforePins starts a walk of each list in which the round pins or unpins a post.
+func (d *driver) pagesBeforePins() (reads []read) {
+	for _, op := range d.round.writes {
+		if op.kind == "pin" || op.kind == "unpin" {
+			l := list{kind: pick(d.dice, "mine", "author"), subject: op.actor, viewer: op.actor}
+			if l.subject != anonymous {
+				reads = append(reads, d.readPage(pageRequest{list: l, size: pick(d.dice, 2, 4, 7), page: 1}))
+			}
+		}
+	}
+	return reads
 }
 
 // repeatable reports whether sending a write twice does no more than sending it once.
@@ -195,14 +216,18 @@ func (d *driver) audit() {
 	}
 }
 
-func (d *driver) walk(l list) (ids []string) {
-	for next := d.readPage(pageRequest{list: l, size: 13, page: 1}); ; {
-		c := d.compare(next)[0]
+func (d *driver) walk(l list) []string {
+	return d.finishWalk(d.compare(d.readPage(pageRequest{list: l, size: 13, page: 1}))[0])
+}
+
+// finishWalk follows a page's cursors to the end.
+func (d *driver) finishWalk(c *call) (ids []string) {
+	for {
 		answer, _ := c.json.(object)
 		items, _ := answer["items"].([]any)
 		if ids = append(ids, idsOf(items)...); answer["hasMore"] != true {
 			return ids
 		}
-		next = c.leadsTo[0]
+		c = d.compare(c.leadsTo[0])[0]
 	}
 }

@@ -106,7 +106,8 @@ func (c *chosen) readDetail(viewer string, n int) read {
 			answer = maps.Clone(answer)
 			address, _ := answer["contentUrl"].(string)
 			delete(answer, "contentUrl")
-			if err := fitObject(answer, each(states, func(w *world) object { return c.detail(w, viewer, n) })); err != nil {
+			versions := each(states, func(w *world) object { return c.detail(w, viewer, n) })
+			if err := fitObject(answer, withReactions(versions, got.during, viewer, n)); err != nil {
 				return err
 			}
 			var err error
@@ -163,12 +164,12 @@ func (c *chosen) readCounter(viewer string, n int) read {
 	return read{
 		kind: "counter", viewer: viewer, path: "counter/knowpost/" + id + "?metrics=like,fav",
 		expect: func(w *world) int { return foundIf(w.sees(viewer, n)) },
-		fit: func(got *reply, states []*world) error {
+		fit: func(got *reply, _ []*world) error {
 			answer, _ := got.json.(object)
 			if answer["entityType"] != "knowpost" || answer["entityId"] != id {
 				return fmt.Errorf("this is not the counter of knowpost %s", id)
 			}
-			return fitObject(answer["counts"], each(states, func(w *world) object {
+			return fitObject(answer["counts"], each(got.during, func(w *world) object {
 				return object{"like": float64(len(w.posts[n].likes)), "fav": float64(len(w.posts[n].favs))}
 			}))
 		},
@@ -197,7 +198,7 @@ func (c *chosen) readBatch(viewer string, numbers []int) read {
 		if err := (window{idsOf(items), 0, len(ids), false}).fit(lists); err != nil {
 			return err
 		}
-		return fitItems(items, states, lists, func(w *world, id string) object { return c.item(w, viewer, c.numbers[id]) })
+		return c.fitPosts(items, states, lists, viewer)
 	}}
 }
 
@@ -233,7 +234,9 @@ func (c *chosen) readPeople(viewer, kind, other string, limit, offset int) read 
 		if err := (window{idsOf(items), offset, limit, nil}).fit(lists); err != nil {
 			return err
 		}
-		return fitItems(items, states, lists, func(w *world, id string) object { return c.profile(profileOf{id, w.users[id]}) })
+		return fitItems(items, states, lists, func(holding []*world, id string) []object {
+			return each(holding, func(w *world) object { return c.profile(profileOf{id, w.users[id]}) })
+		})
 	}}
 }
 

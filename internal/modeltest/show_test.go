@@ -39,6 +39,26 @@ func (c *chosen) profile(of profileOf) object {
 	return shown
 }
 
+func (p *post) reactions(viewer string) object {
+	return object{
+		"likeCount": float64(len(p.likes)), "favoriteCount": float64(len(p.favs)),
+		"liked": p.likes[viewer] != 0, "faved": p.favs[viewer] != 0,
+	}
+}
+
+// withReactions adds to the versions of a post its reactions in each of the states. They are fragments
+// of their own, so one that is being unfaved may still be among the favourites, yet not be faved.
+func withReactions(versions []object, states []*world, viewer string, n int) []object {
+	for _, w := range states {
+		if len(versions) > 0 && len(states) > 1 && w.posts[n] != nil {
+			version := maps.Clone(versions[0])
+			maps.Copy(version, w.posts[n].reactions(viewer))
+			versions = append(versions, version)
+		}
+	}
+	return versions
+}
+
 // post shows what an item and a detail have in common.
 func (c *chosen) post(w *world, viewer string, n int) object {
 	p := w.posts[n]
@@ -46,9 +66,8 @@ func (c *chosen) post(w *world, viewer string, n int) object {
 	shown := object{
 		"id": c.ids[n], "status": "draft", "publishTime": nil,
 		"authorId": p.author, "authorNickname": author["nickname"], "authorAvatar": c.address(author["avatar"]),
-		"likeCount": float64(len(p.likes)), "favoriteCount": float64(len(p.favs)),
-		"liked": p.likes[viewer] != 0, "faved": p.favs[viewer] != 0,
 	}
+	maps.Copy(shown, p.reactions(viewer))
 	for _, name := range []string{"title", "description", "tags", "visible", "isTop", "custom"} {
 		shown[name] = p.fields[name]
 	}
