@@ -31,11 +31,12 @@ type row struct {
 	optIn string
 }
 
-// allRows puts SQLite's first, so that no idle database server runs beside them.
+// allRows puts erasure after the rows that read what it removes, and SQLite before the database
+// servers, so that none of them idles beside it.
 func allRows() []row {
-	return slices.Concat(hotRows(), feedRows(), coldRows(), footprintRows(), overloadRows(),
+	return slices.Concat(wideRows(), hotRows(), feedRows(), coldRows(), footprintRows(), overloadRows(),
 		mixRows(testenv.SQLite), likeRows(testenv.SQLite), erasureRows(), transferRows(testenv.SQLite),
-		serverRows(testenv.MySQL), serverRows(testenv.Postgres), wideRows())
+		serverRows(testenv.MySQL), serverRows(testenv.Postgres))
 }
 
 func serverRows(database string) []row {

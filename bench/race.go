@@ -16,6 +16,8 @@ import (
 
 const (
 	connections = 64
+	// warmers are few enough connections that a cold node sheds none of their reads.
+	warmers = 4
 	// leadIn is the untimed start of each round.
 	leadIn = 150 * time.Millisecond
 	// longest bounds work that has an end of its own.
@@ -138,7 +140,7 @@ func (b *bench) profileRound(c *contender) error {
 	if b.profiles == "" {
 		return nil
 	}
-	if err := b.sendAll(c, c.warm); err != nil {
+	if err := b.sendAll(c, warmers, c.warm); err != nil {
 		return err
 	}
 	return b.profile(c.node, func(ctx context.Context) error {
@@ -149,7 +151,7 @@ func (b *bench) profileRound(c *contender) error {
 
 // measure runs one round, which ends early if ctx does.
 func (b *bench) measure(ctx context.Context, c *contender, untimed, length time.Duration) (figures, []load.Result, error) {
-	if err := b.sendAll(c, c.warm); err != nil {
+	if err := b.sendAll(c, warmers, c.warm); err != nil {
 		return figures{}, nil, err
 	}
 	generator, err := load.Connect(c.addressed(c.streams...)...)
@@ -165,7 +167,7 @@ func (b *bench) measure(ctx context.Context, c *contender, untimed, length time.
 		err = cmp.Or(b.ctx.Err(), generator.Check())
 	}
 	if err == nil && c.undo != nil {
-		err = b.sendAll(c, c.undo())
+		err = b.sendAll(c, connections, c.undo())
 	}
 	return measured, results, err
 }
@@ -214,9 +216,9 @@ func (c *contender) addressed(streams ...load.Stream) []load.Stream {
 	return streams
 }
 
-// sendAll sends each request once, over few enough connections that none is shed.
-func (b *bench) sendAll(c *contender, all []*load.Request) error {
-	generator, err := load.Connect(c.addressed(load.Stream{Connections: 16, Script: load.Once(all)})...)
+// sendAll sends each request once.
+func (b *bench) sendAll(c *contender, connections int, all []*load.Request) error {
+	generator, err := load.Connect(c.addressed(load.Stream{Connections: connections, Script: load.Once(all)})...)
 	if err != nil {
 		return err
 	}

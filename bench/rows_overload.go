@@ -13,8 +13,11 @@ import (
 
 const (
 	// floodConnections lets requests pile up, as they do when clients don't wait for each other.
-	floodConnections = 4000
-	recoveryLimit    = 5 * time.Second
+	// It is close to the most that a node accepts.
+	floodConnections = 8000
+	// hotRate is the hot pages a second that are asked for during a flood.
+	hotRate       = 200
+	recoveryLimit = 5 * time.Second
 )
 
 func overloadRows() []row {
@@ -37,6 +40,8 @@ func overloadRows() []row {
 	}
 }
 
+func floodLength(b *bench) time.Duration { return 2 * b.round }
+
 // A flood is one round of overload. Rates are a second's.
 type flood struct {
 	figures
@@ -49,7 +54,7 @@ type flood struct {
 func overload(b *bench, what string, n *node, work load.Stream, undo func() []*load.Request) error {
 	hotPages := requests(corpus.Viewers, n.hotPage)
 	steady := n.under(work)
-	flooded := n.under(work, load.Stream{Connections: connections, Rate: 200, MayShed: true, Script: load.Cycle(hotPages)})
+	flooded := n.under(work, load.Stream{Connections: connections, Rate: hotRate, MayShed: true, Script: load.Cycle(hotPages)})
 	flooded.warm, flooded.streams[0].Connections = hotPages, floodConnections
 
 	rounds, err := repeat(b.rounds, func(int) (f flood, err error) {
@@ -59,7 +64,7 @@ func overload(b *bench, what string, n *node, work load.Stream, undo func() []*l
 		}
 		f.capacity, flooded.streams[0].Rate = usual.rate, 5*usual.rate
 		var results []load.Result
-		length := 2 * b.round
+		length := floodLength(b)
 		if f.figures, results, err = b.measure(b.ctx, flooded, 0, length); err != nil {
 			return f, err
 		}
@@ -72,7 +77,7 @@ func overload(b *bench, what string, n *node, work load.Stream, undo func() []*l
 		err = b.profileRound(flooded)
 	}
 	if err == nil && undo != nil {
-		err = b.sendAll(steady, undo())
+		err = b.sendAll(steady, connections, undo())
 	}
 	if err != nil {
 		return err
@@ -94,18 +99,20 @@ func recovery(b *bench, steady *contender, capacity float64, since time.Time) (t
 
 func reportFloods(b *bench, what string, rounds []flood) {
 	var (
-		costs        []figures
-		sent, served int
+		costs           []figures
+		shedHot, served int
 	)
 	for _, f := range rounds {
-		costs, sent, served = append(costs, f.figures), sent+f.hot.Sent, served+f.hot.Counted
+		costs, shedHot, served = append(costs, f.figures), shedHot+f.hot.Shed, served+f.hot.Counted
 	}
 	cost := medians(costs)
 	shed := median(rounds, func(f flood) float64 { return f.shed })
 	b.judge(fmt.Sprintf("Overload with %s, five times %s", what, perSecond(median(rounds, func(f flood) float64 { return f.capacity }))),
 		fmt.Sprintf("%s sent, %s served, %s shed", perSecond(median(rounds, func(f flood) float64 { return f.offered })), perSecond(cost.rate), perSecond(shed)),
 		"sheds with 503", shed > 0, cost)
-	b.judge("  hot pages meanwhile", fmt.Sprintf("%s of %s served", count(served), count(sent)), "all", served == sent,
+	// Slow answers hold up the connections, and so show as pages that were due and never sent.
+	share := min(1, float64(served)/(hotRate*floodLength(b).Seconds()*float64(len(rounds))))
+	b.judge("  hot pages meanwhile", fmt.Sprintf("%.0f%% of their rate, %d shed", 100*share, shedHot), "≥ 95%, none", share >= 0.95 && shedHot == 0,
 		figures{p99: median(rounds, func(f flood) time.Duration { return f.hot.Latencies.Quantile(0.99) })})
 	b.fits("  resident memory", figures{memory: rounds[len(rounds)-1].memory}, memoryBound(defaultCacheSize))
 	b.within("  recovery", median(rounds, func(f flood) time.Duration { return f.recovery }), recoveryLimit, figures{})

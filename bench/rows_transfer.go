@@ -13,11 +13,16 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/tierfeed/tierfeed/bench/corpus"
 	"github.com/tierfeed/tierfeed/internal/testenv"
 )
 
-// flatGrowth is how much more memory four times the posts may take, for memory to count as flat.
-const flatGrowth = 1.5
+const (
+	// flatGrowth is how much more memory four times the posts may take, for memory to count as flat.
+	flatGrowth = 1.5
+	// minTransfer is enough posts that a quarter of them fill buffers of fixed size.
+	minTransfer = 200_000
+)
 
 func transferRows(database string) []row {
 	return []row{{name: "transfer/" + database, short: database == testenv.SQLite, run: func(b *bench) error { return transfer(b, database) }}}
@@ -38,18 +43,17 @@ func transfer(b *bench, database string) error {
 	trips := func(posts, rounds int) ([]trip, error) {
 		file := filepath.Join(b.scratch, "posts.jsonl")
 		defer os.Remove(file)
-		data := *s.Corpus
-		data.Posts = posts
-		if err := b.writeFile(file, data.WriteBarePosts); err != nil {
+		if err := b.writeFile(file, corpus.New(posts).WriteBarePosts); err != nil {
 			return nil, err
 		}
 		return repeat(rounds, func(int) (trip, error) { return makeTrip(b, s.server, file, posts) })
 	}
-	quarter, err := trips(s.Posts/4, 1)
+	posts := max(s.Posts, minTransfer)
+	quarter, err := trips(posts/4, 1)
 	if err != nil {
 		return err
 	}
-	whole, err := trips(s.Posts, b.rounds)
+	whole, err := trips(posts, b.rounds)
 	if err != nil {
 		return err
 	}
@@ -63,7 +67,7 @@ func transfer(b *bench, database string) error {
 			"≤ "+times(flatGrowth), growth <= flatGrowth, figures{})
 	}
 	in, out := medians(ins), medians(outs)
-	b.judge("Import without bodies ("+s.label+")", perSecond(in.rate), "≥ "+perSecond(least), in.rate >= least, in)
+	b.judge("Import without bodies ("+label(database, posts)+")", perSecond(in.rate), "≥ "+perSecond(least), in.rate >= least, in)
 	flat(quarter[0].in, in)
 	b.versus("Export of the same", out, in, 1)
 	flat(quarter[0].out, out)

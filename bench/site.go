@@ -54,13 +54,14 @@ func (l *lab) site(database string) (s *site, err error) {
 
 func (l *lab) newSite(database string, posts int) *site {
 	return &site{
-		Corpus: corpus.New(posts), label: fmt.Sprintf("%s, %s posts", databaseName(database), count(posts)),
+		Corpus: corpus.New(posts), label: label(database, posts),
 		tokens: l.tokens, reactions: map[int][]corpus.Reaction{}, touched: map[like]bool{},
 	}
 }
 
-func databaseName(database string) string {
-	return map[string]string{testenv.SQLite: "SQLite", testenv.MySQL: "MySQL", testenv.Postgres: "PostgreSQL"}[database]
+func label(database string, posts int) string {
+	name := map[string]string{testenv.SQLite: "SQLite", testenv.MySQL: "MySQL", testenv.Postgres: "PostgreSQL"}[database]
+	return fmt.Sprintf("%s, %s posts", name, count(posts))
 }
 
 // openSQLite imports into a folder that is never served, and serves a copy. The copy is kept for

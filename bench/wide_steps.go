@@ -112,7 +112,9 @@ func writeSteps(n *node) []step {
 		}}
 	}
 	put := func(contentType, body string) func(int) call {
-		return func(i int) call { return call{method: "PUT", path: made[i].ticket.URL, body: body, contentType: contentType} }
+		return func(i int) call {
+			return call{method: "PUT", path: made[i].ticket.URL, body: body, contentType: contentType}
+		}
 	}
 	large := n.Text(r, 2*post.MaxContentBytes+100)[:post.MaxContentBytes]
 	largeSum := fmt.Sprintf("%x", sha256.Sum256([]byte(large)))
@@ -122,7 +124,9 @@ func writeSteps(n *node) []step {
 	return []step{
 		{"Hot page", func(i int) call { return keeping(n.hotPage(i), &made[i].newest) }},
 		{"Create a post", func(i int) call { return keeping(n.create(r, 2000), &made[i].post) }},
-		{"Public feed, since", func(i int) call { return call{path: fmt.Sprintf("knowposts/feed?size=%d&since=%s", i+1, made[i].newest.HeadCursor)} }},
+		{"Public feed, since", func(i int) call {
+			return call{path: fmt.Sprintf("knowposts/feed?size=%d&since=%s", i+1, made[i].newest.HeadCursor)}
+		}},
 		{"Create a post with a 1 MiB body", func(i int) call {
 			c := n.create(r, 1)
 			c.body = fmt.Sprintf(`{"title":"Large","content":%q}`, large)
@@ -133,7 +137,9 @@ func writeSteps(n *node) []step {
 		{"Edit the title of a post with a 1 MiB body", func(i int) call {
 			return call{method: "PATCH", path: fmt.Sprint("knowposts/", made[i].large.ID), token: author, body: `{"title":"Larger"}`, status: 204}
 		}},
-		{"Create a draft", func(i int) call { return keeping(call{method: "POST", path: "knowposts/drafts", token: author}, &made[i].draft) }},
+		{"Create a draft", func(i int) call {
+			return keeping(call{method: "POST", path: "knowposts/drafts", token: author}, &made[i].draft)
+		}},
 		{"Edit a draft", func(i int) call {
 			return call{method: "PATCH", path: fmt.Sprint("knowposts/", made[i].draft.ID), token: author, body: `{"title":"Ready"}`, status: 204}
 		}},
@@ -152,7 +158,9 @@ func writeSteps(n *node) []step {
 		presign("knowpost_image", "image/png"),
 		{"Upload a 1 MiB image", put("image/png", image)},
 		{"Image of 1 MiB", func(i int) call { return call{path: post.FilesPath + made[i].ticket.Key} }},
-		{"Edit a profile", func(i int) call { return call{method: "PATCH", path: "profile", token: user(i), body: `{"bio":"New here"}`} }},
+		{"Edit a profile", func(i int) call {
+			return call{method: "PATCH", path: "profile", token: user(i), body: `{"bio":"New here"}`}
+		}},
 		{"Set an avatar", func(i int) call {
 			return call{method: "POST", path: "profile/avatar", token: user(i), body: form, contentType: "multipart/form-data; boundary=edge"}
 		}},
@@ -167,7 +175,9 @@ func writeSteps(n *node) []step {
 		{"Suspend a user", func(i int) call {
 			return call{method: "PUT", path: "admin/users/" + userID(i), token: admin, body: `{"suspended":true}`}
 		}},
-		{"Erase a user", func(i int) call { return call{method: "DELETE", path: "admin/users/" + userID(i), token: admin, status: 204} }},
+		{"Erase a user", func(i int) call {
+			return call{method: "DELETE", path: "admin/users/" + userID(i), token: admin, status: 204}
+		}},
 		{"Change visibility", onPost("PATCH", "/visibility", `{"visible":"private"}`)},
 		{"Delete a post", onPost("DELETE", "", "")},
 		{"Delete a post with a 1 MiB body", func(i int) call { return n.remove(made[i].large.ID) }},
