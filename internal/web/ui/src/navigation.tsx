@@ -2,6 +2,7 @@ import {
   Activity,
   Bookmark,
   Clock,
+  Contrast,
   FileText,
   Flame,
   Languages,
@@ -9,7 +10,6 @@ import {
   LogOut,
   type LucideIcon,
   PenLine,
-  SunMoon,
   Users,
 } from "lucide-preact";
 import type { VNode } from "preact";
@@ -69,7 +69,7 @@ export function Navigation(): VNode {
           <span class="wide-only">{t.otherLanguage}</span>
         </button>
         <button type="button" class="button quiet icon" name="theme" title={t.switchTheme} onClick={switchTheme}>
-          <SunMoon />
+          <Contrast />
         </button>
       </div>
       <div class="account">

@@ -29,7 +29,7 @@ export async function runTraffic(admin: Api, stop: AbortSignal): Promise<number>
   const coldLists: Query[] = [
     ...[...new Set(posts.map((post) => post.authorId))].map((author) => ({ author })),
     ...[...new Set(posts.flatMap((post) => post.tags))].map((tag) => ({ tag })),
-  ];
+  ].sort(() => Math.random() - 0.5);
 
   const likeAndTakeBack = async ({ id }: Item): Promise<void> => {
     sent++;
@@ -47,7 +47,7 @@ export async function runTraffic(admin: Api, stop: AbortSignal): Promise<number>
   };
 
   for (let round = 0; !end.aborted; round++) {
-    // Many readers at once on a page that nobody has asked for: single-flight loads it one time.
+    // Many readers at once on a page that is seldom asked for: if it is cold, single-flight loads it one time.
     const cold = { ...coldLists[round % coldLists.length], size: 50, page: 1 + Math.floor(round / coldLists.length) };
     await together(() => read(feed, cold));
     await together(async () => {

@@ -17,5 +17,11 @@ export function stored<T>(
       else window[area].setItem(key, JSON.stringify(value));
     } catch {}
   });
+  if (area === "localStorage") {
+    // Signing out in one tab signs the same person out of the others.
+    addEventListener("storage", (event) => {
+      if (event.key === key && !event.newValue && event.oldValue === JSON.stringify(state.value)) state.value = initial;
+    });
+  }
   return state;
 }

@@ -25,7 +25,7 @@ export class Format {
   }
 
   millis(value: number): string {
-    return `${this.rounded.format(value)} ms`;
+    return value > 0 && value < 0.1 ? `${this.rounded.format(value * 1000)} µs` : `${this.rounded.format(value)} ms`;
   }
 
   mebibytes(bytes: number): string {

@@ -119,7 +119,7 @@ export const zh: Text = {
   hitRate: "缓存命中率",
   ofReads: (count) => `共 ${count} 次读取`,
   loadsSaved: "合并的回源",
-  loadsHint: (loads, shed) => `实际回源 ${loads} 次，拒绝 ${shed} 次`,
+  loadsHint: (loads, shed) => `回源 ${loads}，拒绝 ${shed}`,
   logLag: "日志延迟",
   logPosition: (position) => `当前位置 ${position}`,
   cache: "缓存",
