@@ -2,7 +2,7 @@ package faulttest
 
 import "time"
 
-// A kind of operation reports whether it was carried out.
+// A kind of operation reports whether it was carried out. A walk of an empty feed does not count.
 type kind struct {
 	name   string
 	weight int
@@ -40,9 +40,9 @@ func readKinds() []kind {
 		return kind{name, weight, func(o *operation) bool {
 			f, size := of(o), pick(o, []int{2, 5, 5, 20, 50})
 			if f.order != byHeat && o.chance(20) {
-				return o.readNumbered(f, viewer(o), size, 1+o.rng.IntN(4))
+				return o.readNumbered(f, viewer(o), size, 1+o.rng.IntN(4)) && o.listed > 0
 			}
-			return o.walk(f, viewer(o), size, pick(o, []int{1, 1, 3, 12}))
+			return o.walk(f, viewer(o), size, pick(o, []int{1, 1, 3, 12})) && o.listed > 0
 		}}
 	}
 	the := func(f feed) func(*operation) feed { return func(*operation) feed { return f } }

@@ -17,6 +17,8 @@ type operation struct {
 	actor *user
 	// written is the answer to its last write.
 	written answer
+	// listed counts the posts on the pages that it has read.
+	listed int
 	// fixed, if set, is where all its reads go.
 	fixed *route
 	// insistent operations run between faults: they repeat unavailable reads, and don't linger.

@@ -149,7 +149,7 @@ func (o *operation) readBatch(viewer *user, posts []*post) bool {
 
 func (o *operation) readPage(k *walk, paging string) (got page, ok bool) {
 	ok = readJSON(o, k.viewer, fmt.Sprintf("%ssize=%d%s", k.path, k.size, paging), func(w window, p page) error {
-		got = p
+		got, o.listed = p, o.listed+len(p.Items)
 		return k.check(w, p)
 	})
 	return got, ok
