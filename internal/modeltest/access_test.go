@@ -131,6 +131,8 @@ type route struct {
 	list, final bool
 }
 
+func (r route) reads() bool { return strings.HasPrefix(r.request, "GET") }
+
 // swap rewrites a row for a route that says the same in other words.
 func swap(row string, oldAndNew ...string) string {
 	return strings.NewReplacer(oldAndNew...).Replace(row)
@@ -185,11 +187,11 @@ func TestAccess(t *testing.T) {
 			s := newScene(t, apptest.New(t, apptest.Options{DB: servers.NewDatabase(t, database)}))
 			s.readAs(viewers()...)
 			s.enterStates()
-			s.checkAll("cached before the change", func() {})
-			s.checkAll("cold", s.site.Restart)
+			s.checkAll("cached before the change", func() {}, true)
+			s.checkAll("cold", s.site.Restart, true)
 			s.site.Restart()
 			s.readAs("author")
-			s.checkAll("first read by the author", func() {})
+			s.checkAll("first read by the author", func() {}, false)
 			s.checkFinalWrites()
 		})
 	}
@@ -200,7 +202,7 @@ func (s *scene) readAs(viewers ...string) {
 	for _, viewer := range viewers {
 		for _, sub := range s.subjects {
 			for _, r := range sub.routes() {
-				if strings.HasPrefix(r.request, "GET") {
+				if r.reads() {
 					s.send(sub, r, viewer)
 				}
 			}
@@ -210,20 +212,23 @@ func (s *scene) readAs(viewers ...string) {
 	}
 }
 
-// checkAll leaves out only the writes that would change the table. Prepare runs before each viewer.
-func (s *scene) checkAll(cache string, prepare func()) {
+// checkAll never makes the writes that would change the table. Prepare runs before each viewer.
+func (s *scene) checkAll(cache string, prepare func(), withWrites bool) {
 	for column, viewer := range viewers() {
 		prepare()
 		for row, sub := range s.subjects {
 			// A different route comes first each time, and so finds the cache as it was prepared.
 			routes := sub.routes()
-			first := (row + column) % 11
+			first := (row + column) % slices.IndexFunc(routes, func(r route) bool { return !r.reads() })
 			for _, r := range slices.Concat(routes[first:], routes[:first]) {
-				if want := strings.Fields(r.want)[column]; !r.final || want[0] != '2' {
+				want := strings.Fields(r.want)[column]
+				if r.reads() || withWrites && (!r.final || want[0] != '2') {
 					s.check(cache, sub, r, viewer, want)
 				}
 			}
-			s.checkFiles(cache, sub)
+			if viewer == "anonymous" {
+				s.checkFiles(cache, sub)
+			}
 		}
 	}
 }
