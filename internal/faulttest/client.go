@@ -126,7 +126,7 @@ func (e *excuses) check(got answer, failure error) error {
 	switch {
 	case errors.Is(failure, context.DeadlineExceeded), failure != nil && got.sent.After(e.silent[got.node]):
 		return fmt.Errorf("no answer from a running node: %w", failure)
-	case failure != nil:
+	case got.status == 0:
 		return nil
 	case got.header.Get("Retry-After") == "":
 		return errors.New("wrong status: 503 without Retry-After")
