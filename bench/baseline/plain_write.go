@@ -41,20 +41,25 @@ func (p *plain) like(caller *post.Caller, body []byte, held bool) (out likeOutpu
 		return out, err
 	}
 	defer tx.Rollback()
+	exec := func(statement *sql.Stmt, args ...any) (bool, error) {
+		bound := tx.Stmt(statement)
+		defer bound.Close() // The statement itself stays prepared.
+		return changes(bound.Exec(args...))
+	}
 	slot, gain := int64(post.Like.Bit(num)), 1
 	if held {
-		out.Changed, err = changes(tx.Stmt(p.sql.addLike).Exec(viewer.Num, slot, in.ID, time.Now().UnixMicro()))
+		out.Changed, err = exec(p.sql.addLike, viewer.Num, slot, in.ID, time.Now().UnixMicro())
 	} else {
-		out.Changed, err = changes(tx.Stmt(p.sql.removeLike).Exec(viewer.Num, slot))
+		out.Changed, err = exec(p.sql.removeLike, viewer.Num, slot)
 		gain = -1
 	}
 	if out.Liked = held; err != nil || !out.Changed {
 		return out, err
 	}
-	if _, err := tx.Stmt(p.sql.addToCount).Exec(in.ID, gain); err != nil {
+	if _, err := exec(p.sql.addToCount, in.ID, gain); err != nil {
 		return out, err
 	}
-	if _, err := tx.Stmt(p.sql.addToUserTotals).Exec(gain, access.Author); err != nil {
+	if _, err := exec(p.sql.addToUserTotals, gain, access.Author); err != nil {
 		return out, err
 	}
 	return out, tx.Commit()
