@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/cryptotest"
 	"time"
 
 	"github.com/tierfeed/tierfeed/internal/change"
@@ -59,18 +60,28 @@ func TestEntriesLoadsEachRange(t *testing.T) {
 }
 
 func TestANewPostIDAvoidsImportedOnes(t *testing.T) {
-	s := mustOpen(t, testOptions(t, ""))
 	now := time.Now()
-	mustUpdate(t, s, func(ctx context.Context, tx *Tx) error {
-		// Every id of this millisecond is taken.
-		err := tx.Exec(ctx, "DROP TABLE tf_deleted")
-		err = errors.Join(err, tx.Exec(ctx, fmt.Sprintf("CREATE VIEW tf_deleted AS WITH RECURSIVE ids (id) AS"+
-			" (SELECT %d UNION ALL SELECT id + 1 FROM ids LIMIT %d) SELECT id FROM ids", now.UnixMilli()<<20, 1<<20)))
-		id, idErr := tx.NextPostID(ctx, now)
-		if id>>20 != now.UnixMilli()+1 {
-			t.Errorf("got the id %d", id)
+	mustUpdate(t, mustOpen(t, testOptions(t, "")), func(ctx context.Context, tx *Tx) error {
+		draw := func() int64 {
+			cryptotest.SetGlobalRandom(t, 1)
+			tx.site = nil
+			id, err := tx.NextPostID(ctx, now)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return id
 		}
-		return errors.Join(err, idErr)
+		id := draw()
+		if draw() != id {
+			t.Fatal("the same state gave another id")
+		}
+		if err := tx.InsertPosts(ctx, &post.Post{ID: id}); err != nil || draw() == id {
+			t.Errorf("a post's id was given out again: %v", err)
+		}
+		if err := tx.DeletePosts(ctx, []int64{id}); err != nil || draw() == id {
+			t.Errorf("a deleted post's id was given out again: %v", err)
+		}
+		return nil
 	})
 }
 
@@ -201,7 +212,7 @@ func meter(t *testing.T, tx *Tx) func(run func() error) (complaint string) {
 	return func(run func() error) string {
 		before := rowsRead()
 		check(run())
-		if read := rowsRead() - before; read > 60 || read == 0 && tx.dialect.kind == sqllog.MySQL {
+		if read := rowsRead() - before; read > manyRows/50 || read == 0 && tx.dialect.kind == sqllog.MySQL {
 			return fmt.Sprintf("read %d rows", read)
 		}
 		return ""

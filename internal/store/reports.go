@@ -16,7 +16,9 @@ func (r reader) Reports(ctx context.Context, before int64, limit int) ([]post.Re
 	const query = "SELECT r.post, u.id, r.reason, r.made FROM tf_reports r JOIN tf_users u ON u.num = r.reporter" +
 		" JOIN tf_posts p ON p.id = r.post WHERE r.made < ? AND u.id IS NOT NULL ORDER BY r.made DESC LIMIT ?"
 	return collect(ctx, r, query, []any{before, limit},
-		func(report *post.Report) []any { return []any{&report.PostID, &report.UserID, &report.Reason, &report.Time} })
+		func(report *post.Report) []any {
+			return []any{&report.PostID, &report.UserID, &report.Reason, &report.Time}
+		})
 }
 
 // HasReported says whether a user has reported a post.
