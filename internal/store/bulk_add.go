@@ -77,7 +77,7 @@ func (s *Store) NewBulk(ctx context.Context) (*Bulk, error) {
 	if len(rankings) > 0 {
 		b.company = time.Unix(rankings[0].Rank, 0)
 	}
-	if err != nil || s.file == "" {
+	if err != nil || s.file == "" || !b.Alone() {
 		return b, err
 	}
 	for _, setting := range []string{"cache_size", "wal_autocheckpoint"} {
@@ -92,9 +92,12 @@ func (s *Store) NewBulk(ctx context.Context) (*Bulk, error) {
 }
 
 // Close gives back the memory that the import took from the store.
-func (b *Bulk) Close() (err error) {
+func (b *Bulk) Close() error { return b.restoreSettings() }
+
+func (b *Bulk) restoreSettings() (err error) {
 	if b.restore != "" {
 		_, err = b.store.writes.Exec(b.restore)
+		b.restore = ""
 	}
 	return err
 }
@@ -103,11 +106,22 @@ func (b *Bulk) Close() (err error) {
 // would hold up.
 func (b *Bulk) Alone() bool { return time.Since(b.company) > nodeSilence }
 
+// MaxBytes bounds a chunk. Its row in the change log may be as large, and must fit a server's packet.
+func (b *Bulk) MaxBytes() int {
+	if b.store.file == "" {
+		return 8 << 20
+	}
+	return 32 << 20
+}
+
 // Add commits checked records in one transaction. They are all of one kind, but that likes and
 // favs may be mixed. A takedown is given as its post's TakenDown.
 func (b *Bulk) Add(ctx context.Context, records []Record) error {
 	b.entries = b.entries[:0]
-	c := &bulkChunk{Bulk: b, records: records, tally: b.Tally, lists: make(map[post.List]int, len(records)), gains: make(map[int64]post.UserCounts, len(records))}
+	c := &bulkChunk{
+		Bulk: b, records: records, tally: b.Tally,
+		lists: make(map[post.List]int, len(records)), gains: make(map[int64]post.UserCounts, len(records)),
+	}
 	commit, err := b.store.UpdateAndYield(ctx, func(tx *Tx) error {
 		c.tx, tx.changes = tx, make([]tier.Change, 0, 5*len(records))
 		if err := c.loadUsers(ctx); err != nil {
@@ -123,10 +137,14 @@ func (b *Bulk) Add(ctx context.Context, records []Record) error {
 		}
 		return c.finish(ctx)
 	})
-	if err == nil {
-		b.last, b.Tally = commit.Position, c.tally
+	if err != nil {
+		return err
 	}
-	return err
+	if b.last, b.Tally = commit.Position, c.tally; b.Alone() {
+		return nil
+	}
+	// A node's next write would have to copy a long write-ahead log to the file.
+	return b.restoreSettings()
 }
 
 // bulkChunk is one transaction of an import. It gathers what many records touch, so that each

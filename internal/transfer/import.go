@@ -19,9 +19,10 @@ const (
 	aloneChunkTime  = 1500 * time.Millisecond
 
 	// A chunk's weight is about the bytes of memory that it takes.
-	recordWeight   = 200
+	recordWeight = 200
+	// Below minChunkWeight the time is mostly the commit's, which no smaller chunk would save.
 	minChunkWeight = 64 << 10
-	maxChunkWeight = 32 << 20
+	maxGrowth      = 4
 )
 
 // ImportOptions says what to import.
@@ -90,9 +91,8 @@ func load(ctx context.Context, in *input, bulk *store.Bulk, opts ImportOptions) 
 		if bulk.Alone() {
 			wanted = aloneChunkTime
 		}
-		// On a slow disk or link most of the time is the commit's, which no smaller chunk would save.
-		scaled := int(float64(weight) * min(float64(wanted)/float64(time.Since(began)+1), 4))
-		limit = min(max(scaled, minChunkWeight), maxChunkWeight)
+		scaled := int(float64(weight) * min(float64(wanted)/float64(time.Since(began)+1), maxGrowth))
+		limit = min(max(scaled, minChunkWeight), bulk.MaxBytes())
 		bar.add(len(chunk))
 		clear(chunk)
 		chunk, weight = chunk[:0], 0

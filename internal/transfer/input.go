@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"time"
 
@@ -47,6 +48,9 @@ func readInput(ctx context.Context, opts ImportOptions) (*input, error) {
 	}
 	files := opts.Files
 	if len(files) == 0 {
+		if isTerminal(opts.Stdin) {
+			return nil, errors.New("name a JSON Lines or CSV file to import, or pipe one in")
+		}
 		files = []string{"-"}
 	}
 	size, err := totalSize(files)
@@ -177,12 +181,16 @@ func (in *input) add(record *store.Record, at place) error {
 	return in.records.add(orderOf(record, at), in.packed)
 }
 
-// orderOf brings together the records that touch the same rows and pages. It also numbers posts
-// by time, which keeps a viewer's reactions to recent posts close together in their bitmap.
+// orderOf brings together the records that touch the same rows and pages.
 func orderOf(record *store.Record, at place) sortKey {
 	key := sortKey{group: uint8(record.Kind), place: at}
 	switch record.Kind {
-	case store.KindPost, store.KindReport:
+	case store.KindPost:
+		// Those without a time come last, in the order of their lines.
+		if key.key = record.PostID; record.Time == store.Untimed {
+			key.key = math.MaxInt64
+		}
+	case store.KindReport:
 		key.key = record.Time
 	case store.KindLike, store.KindFav:
 		key.group, key.key = uint8(store.KindLike), record.PostID

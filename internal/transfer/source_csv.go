@@ -115,7 +115,7 @@ func (s *csvSource) read(cells []string, r *row) error {
 		switch {
 		case i >= len(cells) && f != unnamed:
 			// The row may have been cut off before the cell that makes it private.
-			return fmt.Errorf("the row has %d cells, but the header has %d", len(cells), len(s.columns))
+			return fmt.Errorf("the row has %s, but the header has %d", Count(int64(len(cells)), "cell"), len(s.columns))
 		case i >= len(cells) || f == ignored || !filled(cells[i]):
 		case f == unnamed:
 			return fmt.Errorf("cell %d holds %s, but its column has no name; a cell that holds the separator must be in quotes", i+1, quote(cells[i]))
