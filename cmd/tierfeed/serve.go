@@ -55,10 +55,11 @@ func (c *serveCommand) Run(ctx context.Context, term terminal) error {
 }
 
 // limitMemory keeps the process within twice the cache plus 64 MiB. Go's limit leaves out the
-// program's code and SQLite's page cache, which get 40 of those 64.
+// program's code and SQLite's page cache, which get 56 of those 64. Below the floor, the collector
+// would never rest.
 func limitMemory(cacheSize int64) {
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(2*cacheSize + 24<<20)
+		debug.SetMemoryLimit(max(2*cacheSize+8<<20, 56<<20))
 	}
 }
 

@@ -10,28 +10,32 @@ import (
 )
 
 const (
-	incomingBytes = 16 << 20
-	outgoingBytes = 32 << 20
-	budgetWait    = 2 * time.Second
+	// minBudget fits the largest body.
+	minBudget  = 8 << 20
+	budgetWait = 2 * time.Second
 )
 
+var errNoRoom = post.Refuse(post.CodeUnavailable, "the server is busy with other large transfers: try again")
+
 // budget is memory that large bodies share, so that it doesn't grow with the number of clients.
-type budget struct {
-	free *semaphore.Weighted
-	size int64
+type budget struct{ free *semaphore.Weighted }
+
+func newBudget(size int64) budget { return budget{semaphore.NewWeighted(max(size, minBudget))} }
+
+// takeNow returns the function that gives the room back, or nil if there is none.
+func (b budget) takeNow(bytes int64) (release func()) {
+	if !b.free.TryAcquire(bytes) {
+		return nil
+	}
+	return func() { b.free.Release(bytes) }
 }
 
-func newBudget(size int64) budget { return budget{semaphore.NewWeighted(size), size} }
-
-// take waits briefly for room, and returns the function that gives it back.
+// take waits briefly for room.
 func (b budget) take(ctx context.Context, bytes int64) (release func(), err error) {
-	bytes = min(bytes, b.size)
-	if !b.free.TryAcquire(bytes) {
-		ctx, cancel := context.WithTimeout(ctx, budgetWait)
-		defer cancel()
-		if b.free.Acquire(ctx, bytes) != nil {
-			return nil, post.Refuse(post.CodeUnavailable, "the server is busy with other large transfers: try again")
-		}
+	ctx, cancel := context.WithTimeout(ctx, budgetWait)
+	defer cancel()
+	if b.free.Acquire(ctx, bytes) != nil {
+		return nil, errNoRoom
 	}
 	return func() { b.free.Release(bytes) }, nil
 }

@@ -3,10 +3,13 @@ package api_test
 import (
 	"bufio"
 	"bytes"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -24,9 +27,9 @@ type wire struct {
 	answers *bufio.Reader
 }
 
-func dial(t *testing.T, site *apptest.Site) wire {
+func dial(t *testing.T, url string) wire {
 	t.Helper()
-	conn, err := net.Dial("tcp", strings.TrimPrefix(site.URL(), "http://"))
+	conn, err := net.Dial("tcp", strings.TrimPrefix(url, "http://"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,7 +73,7 @@ func TestHeaderLimit(t *testing.T) {
 	site.Anonymous().With("Cookie", strings.Repeat("a", 15<<10)).Get("knowposts/feed").Want(200)
 	site.Anonymous().With("Cookie", strings.Repeat("a", 16<<10)).Get("knowposts/feed").WantError(413, "16 KiB")
 
-	w := dial(t, site)
+	w := dial(t, site.URL())
 	w.send("nonsense\r\n\r\n")
 	w.want(400, `"BAD_REQUEST"`)
 }
@@ -78,7 +81,7 @@ func TestHeaderLimit(t *testing.T) {
 func TestAnOversizedBodyIsRefusedBeforeItArrives(t *testing.T) {
 	site := newSite(t)
 	for _, request := range []string{"POST /api/v1/knowposts", "POST /api/v1/action/like", "POST /api/v1/profile/avatar", "PUT /api/v1/files/a"} {
-		w := dial(t, site)
+		w := dial(t, site.URL())
 		w.start(request, length(1<<30))
 		w.send("{")
 		equal(t, "the connection ends", w.want(413, `"TOO_LARGE"`), true)
@@ -86,7 +89,7 @@ func TestAnOversizedBodyIsRefusedBeforeItArrives(t *testing.T) {
 }
 
 func TestAClientThatSendsEverythingFirstStillGetsItsAnswer(t *testing.T) {
-	w := dial(t, newSite(t))
+	w := dial(t, newSite(t).URL())
 	const size = 24 << 20 // More than the kernel's buffers hold.
 	w.start("POST /api/v1/knowposts", length(size))
 	w.send(strings.Repeat(" ", size))
@@ -110,7 +113,7 @@ func TestAnUnreadBodyIsNeverTakenForARequest(t *testing.T) {
 				length(len(body)):            body,
 				"Transfer-Encoding: chunked": fmt.Sprintf("%x\r\n%s\r\n0\r\n\r\n", len(body), body),
 			} {
-				w := dial(t, site)
+				w := dial(t, site.URL())
 				w.start(request, framing)
 				w.send(framed)
 				if !w.want(status, "{") {
@@ -131,7 +134,7 @@ func TestABodyThatIsCutShortChangesNothing(t *testing.T) {
 	ann := site.User("ann")
 	ticket := ann.Presign("knowpost_image", ann.Create(fields{"draft": true}).ID, "image/png")
 	for request, part := range map[string]string{"POST /api/v1/knowposts": `{"title":"Half"}`, "PUT " + ticket.PutURL: string(apptest.PNG())} {
-		w := dial(t, site)
+		w := dial(t, site.URL())
 		w.start(request, length(len(part)+10))
 		w.send(part)
 		_ = w.CloseWrite()
@@ -143,14 +146,8 @@ func TestABodyThatIsCutShortChangesNothing(t *testing.T) {
 	ann.Upload(ticket, apptest.PNG()).Want(200)
 }
 
-func TestAPanicFailsOneRequestAndIsLoggedWithoutSecrets(t *testing.T) {
-	site := newSite(t)
-	options := site.Options
-	options.Pages = map[string]fasthttp.RequestHandler{"/panic": func(c *fasthttp.RequestCtx) {
-		c.Response.Header.SetContentEncoding("gzip")
-		panic("the cause")
-	}}
-	server := api.New(options)
+// serve runs a server that a test has altered, and returns its URL.
+func serve(t *testing.T, server *api.Server) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -159,12 +156,36 @@ func TestAPanicFailsOneRequestAndIsLoggedWithoutSecrets(t *testing.T) {
 	go func() { served <- server.Serve(listener) }()
 	t.Cleanup(func() {
 		_ = listener.Close()
-		<-served
-		_ = server.Drain(t.Context())
+		if err := errors.Join(<-served, server.Drain(context.Background())); err != nil {
+			t.Error(err)
+		}
 	})
+	return "http://" + listener.Addr().String()
+}
+
+func TestASlowOrSilentConnectionIsClosedWithoutAnAnswer(t *testing.T) {
+	server := api.New(newSite(t).Options)
+	server.HTTP().ReadTimeout = 200 * time.Millisecond
+	url := serve(t, server)
+	for _, sent := range []string{"", "GET /healthz HTTP/1.1\r\nHo"} {
+		w := dial(t, url)
+		w.send(sent)
+		if answer, err := io.ReadAll(w.answers); len(answer) > 0 || errors.Is(err, os.ErrDeadlineExceeded) {
+			t.Errorf("after %q came %q and %v", sent, answer, err)
+		}
+	}
+}
+
+func TestAPanicFailsOneRequestAndIsLoggedWithoutSecrets(t *testing.T) {
+	site := newSite(t)
+	options := site.Options
+	options.Pages = map[string]fasthttp.RequestHandler{"/panic": func(c *fasthttp.RequestCtx) {
+		c.Response.Header.SetContentEncoding("gzip")
+		panic("the cause")
+	}}
 
 	token := apptest.Token(t, "ann", "")
-	client := apptest.NewClient(t, "http://"+listener.Addr().String()).WithToken(token)
+	client := apptest.NewClient(t, serve(t, api.New(options))).WithToken(token)
 	failed := client.Get("/panic?signature=hush").WantError(503)
 	equal(t, "Retry-After", failed.Header.Get("Retry-After"), "1")
 	equal(t, "the answer holds the cause", bytes.Contains(failed.Body, []byte("the cause")), false)
@@ -178,7 +199,7 @@ func TestAPanicFailsOneRequestAndIsLoggedWithoutSecrets(t *testing.T) {
 func TestADrainAnswersRequestsUnderWay(t *testing.T) {
 	site := newSite(t)
 	const body = `{"title":"Last words"}`
-	w := dial(t, site)
+	w := dial(t, site.URL())
 	w.start("POST /api/v1/knowposts", length(len(body)), "Expect: 100-continue")
 	w.want(100, "")
 
@@ -205,7 +226,7 @@ func TestADrainAnswersRequestsUnderWay(t *testing.T) {
 
 func TestADrainEndsBusyConnectionsWithAnAnswer(t *testing.T) {
 	site := newSite(t)
-	w := dial(t, site)
+	w := dial(t, site.URL())
 	w.start("GET /api/v1/auth/me")
 	w.want(200, "ann")
 	closed := make(chan error)

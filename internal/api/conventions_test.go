@@ -199,8 +199,16 @@ func TestAnErasedAdminIsRefusedEverywhere(t *testing.T) {
 func TestUnknownRoutesAndMethods(t *testing.T) {
 	site := newSite(t)
 	for _, request := range [][2]string{
-		{"GET", "/nowhere"}, {"GET", "nowhere"}, {"POST", "/"}, {"PUT", "knowposts/feed"}, {"GET", "action/like"}, {"OPTIONS", "knowposts/feed"},
-		{"GET", "knowposts/detail/"}, {"GET", "knowposts/detail/1/2"}, {"POST", "knowposts/publish"}, {"BREW", "knowposts/feed"},
+		{"GET", "/nowhere"},
+		{"GET", "nowhere"},
+		{"POST", "/"},
+		{"PUT", "knowposts/feed"},
+		{"GET", "action/like"},
+		{"OPTIONS", "knowposts/feed"},
+		{"GET", "knowposts/detail/"},
+		{"GET", "knowposts/detail/1/2"},
+		{"POST", "knowposts/publish"},
+		{"BREW", "knowposts/feed"},
 	} {
 		problem := apptest.As[apptest.Problem](site.User("ann").Do(request[0], request[1], nil).Want(404))
 		equal(t, "the code", problem.Code, "NOT_FOUND")

@@ -89,11 +89,14 @@ func faultMessage(err error) string {
 
 // refuseMalformed answers what fasthttp could not read as a request.
 func (s *Server) refuseMalformed(c *fasthttp.RequestCtx, cause error) {
+	if failure, ok := errors.AsType[net.Error](cause); ok && failure.Timeout() {
+		// Clients open spare connections, and would take an answer here for that of their next request.
+		_ = c.Conn().Close()
+		return
+	}
 	err := post.Invalid("the request is not valid HTTP")
 	if _, ok := errors.AsType[*fasthttp.ErrSmallBuffer](cause); ok {
 		err = post.Refuse(post.CodeTooLarge, "the request's headers are larger than %d KiB", maxHeaderBytes>>10)
-	} else if failure, ok := errors.AsType[net.Error](cause); ok && failure.Timeout() {
-		err = post.Invalid("the request did not arrive in time")
 	}
 	s.fail(&exchange{http: c}, s.unknown, err)
 	s.unknown.meter.Observe(c.Response.StatusCode(), 0)

@@ -33,6 +33,9 @@ type exchange struct {
 	// source is the deepest tier that a read needed, if read is set.
 	source tier.Source
 	read   bool
+	// wanted is the size of an answer that found no room, and room what it got by waiting.
+	wanted int64
+	room   func()
 	// scratch holds a header's value while it is built.
 	scratch [96]byte
 }

@@ -2,5 +2,5 @@ package api
 
 import "github.com/valyala/fasthttp"
 
-// Handle lets a benchmark call the server without a connection.
-func (s *Server) Handle(c *fasthttp.RequestCtx) { s.handle(c) }
+// HTTP lets a test shorten a timeout, and a benchmark call the handler without a connection.
+func (s *Server) HTTP() *fasthttp.Server { return s.http }

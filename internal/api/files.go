@@ -51,17 +51,16 @@ func (s *Server) upload(x *exchange) error {
 	if err := s.dropCaller(x); err != nil {
 		return err
 	}
-	contentType := string(x.http.Request.Header.ContentType())
+	key, query := strings.Clone(x.param), string(x.http.URI().QueryString())
 	// An image passes through in pieces, while a post's body goes to the database whole.
 	held := int64(post.MaxContentBytes)
-	if strings.HasPrefix(contentType, "image/") {
+	if s.Writer.IsImageTicket(key, query) {
 		held = streamBuffers
 	}
 	body, err := s.openBody(x, post.MaxImageBytes, held)
 	if err != nil {
 		return err
 	}
-	key, query := strings.Clone(x.param), string(x.http.URI().QueryString())
 	etag, position, err := s.Writer.Upload(s.ctx, key, query, body, body.size)
 	if err != nil {
 		return err

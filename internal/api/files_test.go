@@ -80,7 +80,7 @@ func TestMemoryDoesNotFollowAnImagesSize(t *testing.T) {
 	file := padded(10 << 20)
 	form := io.MultiReader(
 		strings.NewReader("--b\r\nContent-Disposition: form-data; name=\"file\"\r\n\r\n"), bytes.NewReader(file), strings.NewReader("\r\n--b--\r\n"))
-	w := dial(t, site)
+	w := dial(t, site.URL())
 
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)

@@ -36,7 +36,7 @@ paths:
         - &since {$ref: "#/components/parameters/since"}
         - &position {$ref: "#/components/parameters/position"}
       responses: &pageAnswers
-        "200": {$ref: "#/components/responses/Page"}
+        "200": {$ref: "#/components/responses/Posts"}
         "304": &unchanged {$ref: "#/components/responses/Unchanged"}
         default: &error {$ref: "#/components/responses/Error"}
   /api/v1/knowposts/mine:
@@ -406,7 +406,7 @@ components:
     Source: {required: true, description: The deepest tier that the read needed., schema: {type: string, enum: [memory, redis, sql]}}
     Position: {required: true, description: Opaque. Also set as the cookie tierfeed_position., schema: *string}
   responses:
-    Page: {description: A page of the list., headers: *readHeaders, content: {application/json: {schema: {$ref: "#/components/schemas/PostPage"}}}}
+    Posts: {description: A page of the list., headers: *readHeaders, content: {application/json: {schema: {$ref: "#/components/schemas/PostPage"}}}}
     Done: {description: The write is durable., headers: *writeHeaders}
     Unchanged: {description: If-None-Match holds the present ETag., headers: *readHeaders}
     Error:

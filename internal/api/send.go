@@ -120,12 +120,31 @@ func (s *Server) sendBytes(x *exchange, body []byte) error {
 		x.http.Response.SetBodyRaw(body)
 		return nil
 	}
-	release, err := s.outgoing.take(s.ctx, int64(len(body)))
-	if err != nil {
-		return err
+	release := x.room
+	if x.room = nil; release == nil {
+		release = s.outgoing.takeNow(int64(len(body)))
+	}
+	if release == nil {
+		x.wanted = int64(len(body))
+		return errNoRoom
 	}
 	x.http.SetBodyStream(&responseBody{bytes.NewReader(body), release}, len(body))
 	return nil
+}
+
+// rereadWithRoom waits for the room that a read's answer wanted, and makes the answer again.
+// Waiting with it in hand would keep alive the very bytes that the budget has no room for.
+func (s *Server) rereadWithRoom(x *exchange, read handler) (err error) {
+	x.http.Response.Reset()
+	if x.room, err = s.outgoing.take(s.ctx, x.wanted); err != nil {
+		return err
+	}
+	defer func() {
+		if x.room != nil {
+			x.room()
+		}
+	}()
+	return read(x)
 }
 
 // responseBody calls done once fasthttp has finished with it, sent or not.

@@ -75,14 +75,15 @@ type Server struct {
 
 // New makes a Server. Stop it with Drain.
 func New(options Options) *Server {
+	cacheSize := options.Cache.Stats().MaxBytes
 	s := &Server{
 		Options:   options,
 		started:   time.Now(),
 		router:    router{exact: map[string][]*endpoint{}},
 		exchanges: sync.Pool{New: func() any { return new(exchange) }},
 		limiter:   newLimiter(options.WriteLimit),
-		incoming:  newBudget(incomingBytes),
-		outgoing:  newBudget(outgoingBytes),
+		incoming:  newBudget(cacheSize / 8),
+		outgoing:  newBudget(cacheSize / 4),
 		lingering: make(chan struct{}, maxLingering),
 		vary:      "Authorization, Accept-Encoding",
 		idSeed:    rand.Uint64(),
@@ -143,7 +144,10 @@ func (s *Server) run(x *exchange, e *endpoint) (err error) {
 	if err := s.admit(x, e.access); err != nil {
 		return err
 	}
-	return e.handle(x)
+	if err = e.handle(x); x.wanted > 0 {
+		return s.rereadWithRoom(x, e.handle)
+	}
+	return err
 }
 
 // finish adds what every answer has, and counts it.

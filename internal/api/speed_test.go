@@ -28,7 +28,7 @@ func BenchmarkHotPage(b *testing.B) {
 			for b.Loop() {
 				c.Response.Reset()
 				c.Request.SetRequestURI("/api/v1/knowposts/feed?page=1&size=20")
-				site.Handle(&c)
+				site.HTTP().Handler(&c)
 			}
 			if c.Response.StatusCode() != fasthttp.StatusOK {
 				b.Fatal(c.Response.String())
