@@ -6,10 +6,14 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/chromedp/cdproto/performance"
+	"github.com/chromedp/chromedp"
+
 	"github.com/tierfeed/tierfeed/internal/apptest"
 )
 
-// BenchmarkScroll scrolls down 2,000 posts at 100 px a frame while their pages load, and reports the time between frames.
+// BenchmarkScroll scrolls down 2,000 posts at 200 px a frame while their pages load. It reports the time between
+// frames, and the CPU time of the page's main thread for each, which other work on the machine disturbs far less.
 func BenchmarkScroll(b *testing.B) {
 	const posts, authors = 2000, 20
 	site := apptest.New(b, apptest.Options{})
@@ -37,20 +41,26 @@ func BenchmarkScroll(b *testing.B) {
 	writers.Wait()
 	browser := startBrowser(b)
 
-	var frames []float64
+	var frames, work []float64
 	for b.Loop() {
 		p := newTab(b, browser, site.URL())
 		p.load("")
 		p.see(".card", "")
+		if _, err := chromedp.Call(p.ctx, performance.Enable, performance.EnableParams{}); err != nil {
+			b.Fatal(err)
+		}
 		for !evaluate[bool](p, `document.querySelector(".end")?.getBoundingClientRect().top < innerHeight`) {
-			frames = append(frames, evaluate[[]float64](p, `(async () => {
+			before := p.threadMillis()
+			stretch := evaluate[[]float64](p, `(async () => {
 				const times = [];
-				while (times.length <= 300) {
+				while (times.length <= 100) {
 					times.push(await new Promise(requestAnimationFrame));
-					scrollBy(0, 100);
+					scrollBy(0, 200);
 				}
 				return times.slice(1).map((time, i) => time - times[i]);
-			})()`)...)
+			})()`)
+			frames = append(frames, stretch...)
+			work = append(work, (p.threadMillis()-before)/float64(len(stretch)))
 		}
 		if cards := p.count(".card"); cards != posts {
 			b.Fatalf("the list has %d posts", cards)
@@ -60,4 +70,15 @@ func BenchmarkScroll(b *testing.B) {
 	b.ReportMetric(frames[len(frames)/2], "p50-ms/frame")
 	b.ReportMetric(frames[len(frames)*99/100], "p99-ms/frame")
 	b.ReportMetric(frames[len(frames)-1], "max-ms/frame")
+	b.ReportMetric(work[0], "first-100-cpu-ms/frame")
+	b.ReportMetric(slices.Max(work), "worst-100-cpu-ms/frame")
+}
+
+func (p *tab) threadMillis() float64 {
+	result, err := chromedp.Call(p.ctx, performance.GetMetrics, struct{}{})
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	i := slices.IndexFunc(result.Metrics, func(m *performance.Metric) bool { return m.Name == "ThreadTime" })
+	return result.Metrics[i].Value * 1000
 }

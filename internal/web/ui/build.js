@@ -15,7 +15,7 @@ const { outputFiles, metafile } = await build({
   chunkNames: "[name]-[hash]",
   banner: { js: "/*! Licences of the bundled libraries: ../licenses.txt */" },
   legalComments: "none",
-  target: ["chrome123", "firefox126", "safari18"],
+  target: ["chrome126", "firefox126", "safari18"],
   format: "esm",
   charset: "utf8",
   bundle: true,

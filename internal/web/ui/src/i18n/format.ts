@@ -19,7 +19,7 @@ export class Format {
     this.compact = new Intl.NumberFormat(locale, { notation: "compact", maximumFractionDigits: 1 }).format;
     this.percent = new Intl.NumberFormat(locale, { style: "percent", maximumFractionDigits: 1 }).format;
     this.rounded = new Intl.NumberFormat(locale, { maximumSignificantDigits: 2 });
-    this.relative = new Intl.RelativeTimeFormat(locale, { numeric: "auto" });
+    this.relative = new Intl.RelativeTimeFormat(locale, { numeric: "auto", style: "narrow" });
     this.day = new Intl.DateTimeFormat(locale, { dateStyle: "medium" });
     this.moment = new Intl.DateTimeFormat(locale, { dateStyle: "long", timeStyle: "short" });
   }
