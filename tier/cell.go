@@ -9,6 +9,8 @@ type cell struct {
 	heat    heat
 	visited atomic.Bool
 
+	// disposable cells go when a part changes. Views stay, to keep their heat and expiry.
+	disposable bool
 	// version rises whenever the value changes or goes.
 	version uint32
 	// deadline is the end of the slot, past which heat can't extend the value.

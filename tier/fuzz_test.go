@@ -4,11 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"reflect"
 	"slices"
 	"testing"
-
-	"github.com/RoaringBitmap/roaring/v2/roaring64"
 )
 
 func FuzzPosition(f *testing.F) {
@@ -95,15 +92,9 @@ func checkSpan[ID Key](t *testing.T, data, patch []byte) {
 }
 
 func FuzzShard(f *testing.F) {
-	for _, seed := range []shard{{}, {roaring64.New()}, {roaring64.BitmapOf(0, 4096, 1<<62)}} {
+	for _, seed := range []shard{{split: true}, {}, {set: bitmapOf([]uint64{0, 4096, 1 << 62})}} {
 		data, _ := seed.encode()
 		f.Add(data, Toggle("like", 0, 4096, false).Patch)
-	}
-	ids := func(s shard) []uint64 {
-		if s.set == nil {
-			return nil
-		}
-		return s.set.ToArray()
 	}
 	f.Fuzz(func(t *testing.T, data, patch []byte) {
 		decoded, err := decodeShard(data)
@@ -114,8 +105,8 @@ func FuzzShard(f *testing.F) {
 			decoded, _ = shardKey[int]{}.replay(decoded, patch)
 		}
 		encoded, _ := decoded.encode()
-		if again, err := decodeShard(encoded); err != nil || !reflect.DeepEqual(ids(again), ids(decoded)) {
-			t.Fatalf("%v came back as %v, %v", ids(decoded), ids(again), err)
+		if again, err := decodeShard(encoded); err != nil || again.split != decoded.split || !slices.Equal(again.set, decoded.set) {
+			t.Fatalf("%v came back as %v, %v", decoded, again, err)
 		}
 	})
 }

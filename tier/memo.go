@@ -1,39 +1,108 @@
 package tier
 
-import "time"
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+	"unsafe"
 
-// Memo keeps values that no change can outdate, such as the result of a costly computation, under
-// the cache's memory budget. They stay in this process, and are never kept past their TTL.
+	"github.com/puzpuzpuz/xsync/v4"
+)
+
+// Memo keeps values in this process under the cache's budget, for a TTL that heat never extends.
+// Each value lies beside its key, so it suits many keys that are each read seldom, such as one for
+// each viewer.
 type Memo[K comparable, V any] struct {
-	shelf *shelf[K, V]
+	cache   *Cache
+	entries *xsync.Map[K, memoEntry[V]]
 }
+
+type memoEntry[V any] struct {
+	expires int64
+	value   V
+	cell    *cell
+}
+
+// visitSample is how seldom a hit is noted for eviction, which means a trip to the cell's memory.
+const visitSample = 8
 
 // NewMemo adds a memo to the cache.
 func NewMemo[K comparable, V any](cache *Cache, name string) *Memo[K, V] {
-	return &Memo[K, V]{newShelf[K, V](cache, name)}
+	// Its keys may be secrets, so it shows none among the hot keys.
+	cache.register(name, func(func(*cell) bool) {})
+	return &Memo[K, V]{cache: cache, entries: xsync.NewMap[K, memoEntry[V]]()}
 }
 
-// Get returns the key's value if it is still held. It does not keep the key.
-func (m *Memo[K, V]) Get(key K) (value V, ok bool) {
-	found, ok := m.shelf.slots.Load(key)
-	if !ok || found.expired(m.shelf.cache.now()) {
+// Get returns the value that [Memo.Put] stored, if it is still held. It does not keep the key.
+func (m *Memo[K, V]) Get(key K) (V, bool) { return m.get(key, m.cache.now()) }
+
+// Put keeps a value that no change can outdate. Size is the bytes that it and its key refer to.
+func (m *Memo[K, V]) Put(key K, value V, size int, ttl time.Duration) {
+	m.store(key, value, size, ttl, nil)
+}
+
+// Cached is Get for a value that [Memo.Build] made, which is only as fresh as the read. It can't
+// be a part of a view.
+func (m *Memo[K, V]) Cached(read *Read, key K) (V, bool) {
+	scope{read: read}.use(origin{})
+	return m.get(key, read.now.nanos)
+}
+
+// Build is Put for a value made from the cache's collections, as [Views.Build] does it.
+// A change to any of its parts drops it.
+func (m *Memo[K, V]) Build(read *Read, key K, size int, ttl time.Duration, build func(context.Context) (V, error)) (V, error) {
+	s := scope{read.now, read}
+	s.use(origin{})
+	value, parts, err := gather(read, m.cache, s, build)
+	if err == nil {
+		m.store(key, value, size, ttl, parts)
+	}
+	return value, err
+}
+
+func (m *Memo[K, V]) get(key K, now int64) (value V, ok bool) {
+	entry, ok := m.entries.Load(key)
+	if !ok || now >= entry.expires {
 		return value, false
 	}
-	found.visit()
-	if got := found.held.Load(); got != nil {
-		return got.value, true
+	if rand.Uint32()%visitSample == 0 {
+		entry.cell.visit()
 	}
-	return value, false
+	return entry.value, true
 }
 
-// Put keeps a value for at most ttl. Size is the bytes that it and its key hold.
-func (m *Memo[K, V]) Put(key K, value V, size int, ttl time.Duration) {
-	c := m.shelf.cache
+func (m *Memo[K, V]) store(key K, value V, referred int, ttl time.Duration, parts []origin) {
+	c := m.cache
+	size := int64(referred+2*int(unsafe.Sizeof(key))+int(unsafe.Sizeof(value))) + linksSize(parts)
 	now := c.now()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if stored := m.shelf.store(key, "", &held[V]{value: value, found: true}, int64(size)); stored != nil {
-		stored.expires.Store(now + int64(ttl))
-		c.makeRoom(now)
+	deadline, current := deadlineOf(parts)
+	if !current || !c.keeps(size) {
+		return
 	}
+	if old, ok := m.entries.Load(key); ok {
+		c.memory.remove(old.cell)
+	}
+	added := &memoCell[K, V]{key: key, memo: m}
+	added.resident, added.disposable = added, true
+	added.expires.Store(min(now+int64(ttl), deadline))
+	c.memory.insert(&added.cell)
+	c.memory.changed(&added.cell, size)
+	added.linkParts(parts)
+	m.entries.Store(key, memoEntry[V]{added.expires.Load(), value, &added.cell})
+	c.makeRoom(now)
 }
+
+// memoCell is an entry's place in the budget. It has no topic, so it is never patched or shared.
+type memoCell[K comparable, V any] struct {
+	cell
+	key  K
+	memo *Memo[K, V]
+}
+
+func (c *memoCell[K, V]) forget()                      { c.memo.entries.Delete(c.key) }
+func (*memoCell[K, V]) empty()                         {}
+func (*memoCell[K, V]) replay([]byte) (int64, outcome) { return 0, unusable }
+func (*memoCell[K, V]) outgoing() (outgoing, bool)     { return outgoing{}, false }
+func (*memoCell[K, V]) label() string                  { return "" }

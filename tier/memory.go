@@ -66,7 +66,11 @@ func (m *memory) changed(c *cell, valueSize int64) {
 	m.bytes += size - c.size
 	c.size = size
 	for c.readers != nil {
-		m.empty(c.readers.view)
+		if view := c.readers.view; view.disposable {
+			m.remove(view)
+		} else {
+			m.empty(view)
+		}
 	}
 }
 

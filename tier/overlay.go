@@ -3,8 +3,6 @@ package tier
 import (
 	"context"
 	"math"
-
-	"github.com/RoaringBitmap/roaring/v2/roaring64"
 )
 
 // OverlayOptions describe an [Overlay].
@@ -50,53 +48,70 @@ func (o OverlayOptions[K]) loadShards(ctx context.Context, keys []shardKey[K]) (
 			return nil, err
 		}
 		if key.number == wholeSet && len(ids) > maxWholeSet {
-			shards[key] = shard{}
+			shards[key] = shard{split: true}
 		} else {
-			shards[key] = shard{roaring64.BitmapOf(ids...)}
+			shards[key] = shard{set: bitmapOf(ids)}
 		}
 	}
 	return shards, nil
 }
 
-// Probe is a page's ids, prepared once to be matched against many viewers.
-type Probe struct {
-	ids []uint64
-	set *roaring64.Bitmap
+// Set is one viewer's ids as they were when [Overlay.Of] was called. Keep it only in a view.
+type Set[K Key] struct {
+	// highest is the index of the bitmap's first word.
+	highest uint64
+	whole   bitmap
+	// sharded is set if the viewer has too many ids to hold in one piece.
+	sharded *Overlay[K]
+	viewer  K
 }
 
-// NewProbe prepares ids, and keeps the slice.
-func NewProbe(ids []uint64) *Probe { return &Probe{ids: ids, set: roaring64.BitmapOf(ids...)} }
+// Of returns a viewer's set. The zero Set is empty.
+func (o *Overlay[K]) Of(ctx context.Context, viewer K) (Set[K], error) {
+	s, err := o.table.cache.enter(ctx)
+	if err != nil {
+		return Set[K]{}, err
+	}
+	got, err := o.table.get(ctx, s, shardKey[K]{viewer, wholeSet})
+	if err != nil {
+		return Set[K]{}, err
+	}
+	s.use(got.origin)
+	switch whole := got.value.set; {
+	case got.value.split:
+		return Set[K]{sharded: o, viewer: viewer}, nil
+	case len(whole) == 0:
+		return Set[K]{}, nil
+	default:
+		return Set[K]{highest: whole[0].index, whole: whole}, nil
+	}
+}
 
-// Size is about the bytes that the probe holds.
-func (p *Probe) Size() int { return 8*cap(p.ids) + shard{p.set}.size() }
-
-// Match calls held with the index of each of the probe's ids that is in the viewer's set.
+// Match calls held with the index of each of the probe's ids that is in the set, in no set order.
 // A hit allocates nothing.
+func (s *Set[K]) Match(ctx context.Context, probe *Probe, held func(index int)) error {
+	if s.sharded != nil {
+		return s.sharded.matchShards(ctx, s.viewer, probe.ids, held)
+	}
+	probe.match(s.whole, s.highest, held)
+	return nil
+}
+
+// Match is [Overlay.Of] and then [Set.Match].
 func (o *Overlay[K]) Match(ctx context.Context, viewer K, probe *Probe, held func(index int)) error {
+	set, err := o.Of(ctx, viewer)
+	if err != nil {
+		return err
+	}
+	return set.Match(ctx, probe, held)
+}
+
+// matchShards is Match for a large set. Its first miss fetches all the shards that the ids need.
+func (o *Overlay[K]) matchShards(ctx context.Context, viewer K, ids []uint64, matched func(index int)) error {
 	s, err := o.table.cache.enter(ctx)
 	if err != nil {
 		return err
 	}
-	whole, err := o.table.get(ctx, s, shardKey[K]{viewer, wholeSet})
-	if err != nil {
-		return err
-	}
-	s.use(whole.origin)
-	if set := whole.value.set; set != nil {
-		if set.Intersects(probe.set) {
-			for i, id := range probe.ids {
-				if set.Contains(id) {
-					held(i)
-				}
-			}
-		}
-		return nil
-	}
-	return o.matchShards(ctx, s, viewer, probe.ids, held)
-}
-
-// matchShards is Match for a large set. Its first miss fetches all the shards that the ids need.
-func (o *Overlay[K]) matchShards(ctx context.Context, s scope, viewer K, ids []uint64, matched func(index int)) (err error) {
 	var fetched []*held[shard]
 	for i, id := range ids {
 		got := o.table.look(shardKey[K]{viewer, shardOf(id)}, s.now)
@@ -108,7 +123,7 @@ func (o *Overlay[K]) matchShards(ctx context.Context, s scope, viewer K, ids []u
 			}
 			got = fetched[i]
 		}
-		if s.use(got.origin); got.value.set.Contains(id) {
+		if s.use(got.origin); got.value.set.has(id) {
 			matched(i)
 		}
 	}

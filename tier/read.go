@@ -2,7 +2,6 @@ package tier
 
 import (
 	"context"
-	"sync"
 	"sync/atomic"
 )
 
@@ -36,11 +35,18 @@ type Read struct {
 // Begin starts a read that shows at least the given position, which may be zero. It is optional:
 // a lookup with any other context is a read by itself.
 func (c *Cache) Begin(ctx context.Context, atLeast Position) (*Read, error) {
-	now := c.now()
-	if err := c.ensureFresh(ctx, now, atLeast); err != nil {
+	read := new(Read)
+	if err := c.BeginIn(ctx, read, atLeast); err != nil {
 		return nil, err
 	}
-	return &Read{Context: ctx, cache: c, now: instantAt(now)}, nil
+	return read, nil
+}
+
+// BeginIn is Begin in memory that the caller provides, and may use again once its lookups have returned.
+func (c *Cache) BeginIn(ctx context.Context, read *Read, atLeast Position) error {
+	now := c.now()
+	*read = Read{Context: ctx, cache: c, now: instantAt(now)}
+	return c.ensureFresh(ctx, now, atLeast)
 }
 
 // Source is the deepest tier that the read has needed.
@@ -79,16 +85,4 @@ func (s scope) use(value origin) {
 	if s.read != nil && s.read.building != nil {
 		s.read.building.add(value)
 	}
-}
-
-// building collects the parts of one view.
-type building struct {
-	mu    sync.Mutex
-	parts []origin
-}
-
-func (b *building) add(part origin) {
-	b.mu.Lock()
-	b.parts = append(b.parts, part)
-	b.mu.Unlock()
 }

@@ -1,11 +1,11 @@
 package tier
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
+	"slices"
 	"strconv"
-
-	"github.com/RoaringBitmap/roaring/v2/roaring64"
 )
 
 const (
@@ -20,9 +20,11 @@ type shardKey[K Key] struct {
 	number uint64
 }
 
-// shard is part of a viewer's set. A whole set that is too large to hold has a nil set.
+// shard is part of a viewer's set.
 type shard struct {
-	set *roaring64.Bitmap
+	set bitmap
+	// split stands for a whole set that is too large to hold.
+	split bool
 }
 
 func shardOf(id uint64) uint64 { return id/shardWidth + 1 }
@@ -48,55 +50,41 @@ func (k shardKey[K]) replay(old shard, patch []byte) (shard, outcome) {
 	switch {
 	case size <= 0:
 		return old, unusable
-	case old.set == nil, k.number != wholeSet && k.number != shardOf(id), old.set.Contains(id) == on:
+	case old.split, k.number != wholeSet && k.number != shardOf(id), old.set.has(id) == on:
 		return old, untouched
-	case k.number == wholeSet && on && old.set.GetCardinality() >= maxWholeSet:
-		return shard{}, patched
+	case k.number == wholeSet && on && old.set.count() >= maxWholeSet:
+		return shard{split: true}, patched
+	default:
+		return shard{set: old.set.flipped(id)}, patched
 	}
-	next := old.set.Clone()
-	if on {
-		next.Add(id)
-	} else {
-		next.Remove(id)
-	}
-	return shard{next}, patched
 }
 
-func (s shard) size() int {
-	const setOverhead, bitmapOverhead, containerOverhead = 80, 112, 56
-	if s.set == nil || s.set.IsEmpty() {
-		return setOverhead
-	}
-	// A set has a bitmap for each upper half of an id, and a container for each 65,536 ids in that.
-	containers := s.set.Stats().Containers
-	bitmaps := min(containers, s.set.Maximum()>>32-s.set.Minimum()>>32+1)
-	return int(setOverhead + bitmapOverhead*bitmaps + containerOverhead*containers + s.set.GetSizeInBytes())
-}
+func (s shard) size() int { return s.set.size() }
 
-// encode writes the gaps between ids. The bitmap's own decoder allocates whatever its input claims.
+// encode writes nothing for a split set, and else a marker and the words.
 func (s shard) encode() ([]byte, error) {
-	if s.set == nil {
+	if s.split {
 		return nil, nil
 	}
-	data, previous := []byte{opAdd}, uint64(0)
-	for _, id := range s.set.ToArray() {
-		data, previous = binary.AppendUvarint(data, id-previous), id
+	data := []byte{opAdd}
+	for _, w := range s.set {
+		data = binary.AppendUvarint(binary.AppendUvarint(data, w.index), w.bits)
 	}
 	return data, nil
 }
 
 func decodeShard(data []byte) (shard, error) {
 	if len(data) == 0 {
-		return shard{}, nil
+		return shard{split: true}, nil
 	}
-	var ids []uint64
-	for rest, id := data[1:], uint64(0); len(rest) > 0; {
-		gap, size := binary.Uvarint(rest)
-		if size <= 0 {
+	var set bitmap
+	for rest := bytes.NewReader(data[1:]); rest.Len() > 0; {
+		index, badIndex := binary.ReadUvarint(rest)
+		bits, badBits := binary.ReadUvarint(rest)
+		if badIndex != nil || badBits != nil || bits == 0 || len(set) > 0 && index >= set[len(set)-1].index {
 			return shard{}, errors.New("tier: not a shard of an overlay")
 		}
-		id += gap
-		ids, rest = append(ids, id), rest[size:]
+		set = append(set, word{index, bits})
 	}
-	return shard{roaring64.BitmapOf(ids...)}, nil
+	return shard{set: slices.Clone(set)}, nil
 }

@@ -10,7 +10,7 @@ type shelf[K comparable, V any] struct {
 	cache *Cache
 	name  string
 	slots *xsync.Map[K, *slot[K, V]]
-	// kind is nil for views and memos, which are neither loaded, patched nor shared.
+	// kind is nil for views, which are neither loaded, patched nor shared.
 	kind *kind[K, V]
 }
 
@@ -51,7 +51,7 @@ func (s *shelf[K, V]) alive(key K, now int64) *held[V] {
 // store sets the key's value and returns its slot, or nil if it is not worth keeping. The caller
 // holds Cache.mu, sets the slot's expiry and then makes room.
 func (s *shelf[K, V]) store(key K, topic string, value *held[V], size int64) *slot[K, V] {
-	if size > s.cache.options.MaxBytes/oversizeShare || s.cache.ctx.Err() != nil {
+	if !s.cache.keeps(size) {
 		return nil
 	}
 	target, ok := s.slots.Load(key)
@@ -66,4 +66,9 @@ func (s *shelf[K, V]) store(key K, topic string, value *held[V], size int64) *sl
 	value.origin = origin{&target.cell, target.version}
 	target.held.Store(value)
 	return target
+}
+
+// keeps reports whether a value of this size may be stored.
+func (c *Cache) keeps(size int64) bool {
+	return size <= c.options.MaxBytes/oversizeShare && c.ctx.Err() == nil
 }

@@ -66,7 +66,6 @@ type HotKey struct {
 }
 
 // HotKeys returns up to count of the hottest keys, hottest first. It looks at every entry.
-// Memos count no hits, so their keys, which may be secrets, never show.
 func (c *Cache) HotKeys(count int) []HotKey {
 	if count < 1 {
 		return nil

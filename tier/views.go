@@ -2,7 +2,6 @@ package tier
 
 import (
 	"context"
-	"math"
 	"unsafe"
 )
 
@@ -42,36 +41,25 @@ func (v *Views[K, V]) Build(ctx context.Context, key K, build func(context.Conte
 	if err != nil {
 		return view, err
 	}
-	inner := &Read{Context: ctx, cache: c, now: s.now, building: &building{parts: make([]origin, 0, 64)}}
-	if s.read != nil {
-		inner.sharedWait.Store(s.read.sharedWait.Load())
-	}
-	view, err = build(inner)
-	if s.read != nil {
-		s.read.reached(inner.Source())
-		s.read.sharedWait.Store(inner.sharedWait.Load())
-	}
+	view, parts, err := gather(ctx, c, s, build)
 	if err != nil {
 		return view, err
 	}
 	built := &held[V]{value: view, found: true}
-	v.install(key, built, inner.building.parts)
+	v.install(key, built, parts)
 	s.use(built.origin)
 	return view, nil
 }
 
 func (v *Views[K, V]) install(key K, built *held[V], parts []origin) {
 	c := v.shelf.cache
-	size := int64(v.size(built.value) + int(unsafe.Sizeof(key)) + len(parts)*int(unsafe.Sizeof(link{})))
+	size := int64(v.size(built.value)+int(unsafe.Sizeof(key))) + linksSize(parts)
 	now := instantAt(c.now())
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	deadline := int64(math.MaxInt64)
-	for _, part := range parts {
-		if !part.current() {
-			return
-		}
-		deadline = min(deadline, part.cell.deadline)
+	deadline, current := deadlineOf(parts)
+	if !current {
+		return
 	}
 	stored := v.shelf.store(key, "", built, size)
 	if stored == nil {

@@ -24,12 +24,21 @@ const (
 )
 
 // admit finds out who is calling, and refuses those whom the route is not for.
-func (s *Server) admit(x *exchange, need access) (err error) {
+func (s *Server) admit(x *exchange, need access) error {
 	if need == open {
 		return nil
 	}
-	if x.caller, err = s.authenticate(x); err != nil {
+	token, err := bearerToken(x)
+	if err != nil {
 		return err
+	}
+	if token != nil {
+		if need <= reader && s.resume(x, token) {
+			return nil
+		}
+		if x.caller, err = s.Verifier.Verify(token, x.http.Time()); err != nil {
+			return err
+		}
 	}
 	switch caller := x.caller; {
 	case caller == nil && need == anyone:
@@ -46,7 +55,18 @@ func (s *Server) admit(x *exchange, need access) (err error) {
 	return nil
 }
 
-func (s *Server) authenticate(x *exchange) (*post.Caller, error) {
+// resume takes up the session of a token that has read before, which settles all about it in one
+// lookup. The read starts first, so that the session is as fresh as the rest.
+func (s *Server) resume(x *exchange, token []byte) bool {
+	if s.start(x) == nil {
+		x.caller = x.reading.Resume(s.Verifier.Fingerprint(token), x.http.Time())
+		x.signedIn = x.caller != nil
+	}
+	return x.signedIn
+}
+
+// bearerToken is nil if the request has none.
+func bearerToken(x *exchange) ([]byte, error) {
 	const scheme = "Bearer "
 	credentials := x.header("Authorization")
 	if credentials == "" {
@@ -55,5 +75,9 @@ func (s *Server) authenticate(x *exchange) (*post.Caller, error) {
 	if len(credentials) < len(scheme) || !strings.EqualFold(credentials[:len(scheme)], scheme) {
 		return nil, post.Unauthorized("the Authorization header must be Bearer <JWT>")
 	}
-	return s.Verifier.Verify(bytesOf(strings.TrimLeft(credentials[len(scheme):], " ")), x.http.Time())
+	token := strings.TrimLeft(credentials[len(scheme):], " ")
+	if token == "" {
+		return nil, post.Unauthorized("the Authorization header holds no token")
+	}
+	return bytesOf(token), nil
 }

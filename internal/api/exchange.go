@@ -11,6 +11,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"github.com/tierfeed/tierfeed/internal/feed"
 	"github.com/tierfeed/tierfeed/internal/post"
 	"github.com/tierfeed/tierfeed/tier"
 )
@@ -27,6 +28,10 @@ type exchange struct {
 	// http is also a context, which ends as soon as a drain starts. Never pass it on as one.
 	http   *fasthttp.RequestCtx
 	caller *post.Caller
+	// reading is the request's read, once started. signedIn says that it is the caller's.
+	reading           feed.Read
+	started, signedIn bool
+	startErr          error
 	// param is the path's wildcard. Like a header, it lasts only until the handler returns.
 	param string
 	body  requestBody

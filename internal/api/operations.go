@@ -42,7 +42,10 @@ func (s *Server) refuseErased(x *exchange) error {
 	}
 	ctx, cancel := context.WithTimeout(s.ctx, 500*time.Millisecond)
 	defer cancel()
-	_, err := s.Reader.Begin(ctx, x.caller, tier.Position{})
+	err := s.Reader.Begin(ctx, &x.reading, tier.Position{})
+	if err == nil {
+		err = x.reading.SignIn(x.caller)
+	}
 	if refusal, ok := errors.AsType[*post.Error](err); ok && refusal.Code == post.CodeUnauthorized {
 		return err
 	}

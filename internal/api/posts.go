@@ -59,7 +59,8 @@ func (s *Server) createPost(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	read, err := s.Reader.Begin(s.ctx, x.caller, position)
+	// The writer has brought this node up to the position.
+	read, err := s.begin(x)
 	if err != nil {
 		return err
 	}

@@ -11,19 +11,32 @@ import (
 	"github.com/tierfeed/tierfeed/tier"
 )
 
-// begin starts a read from a state at least as new as the positions that the request carries.
-func (s *Server) begin(x *exchange) (feed.Read, error) {
+// begin returns the request's read, as its caller if it has one.
+func (s *Server) begin(x *exchange) (*feed.Read, error) {
+	err := s.start(x)
+	if err == nil && x.caller != nil && !x.signedIn {
+		err = x.reading.SignIn(x.caller)
+		x.signedIn = err == nil
+	}
+	return &x.reading, err
+}
+
+// start begins the read, once, from a state at least as new as the positions that the request carries.
+func (s *Server) start(x *exchange) error {
+	if x.started {
+		return x.startErr
+	}
+	x.started = true
 	at := tier.ParsePosition(x.header(positionHeader))
-	cookie := tier.ParsePosition(textOf(x.http.Request.Header.Cookie(positionCookie)))
-	if at.Seq == 0 {
-		at = cookie
-	} else if cookie.Seq != 0 && cookie != at {
-		// Wait for each. The later one alone won't do: it is ignored if the log doesn't reach it.
-		if read, err := s.Reader.Begin(s.ctx, nil, cookie); err != nil {
-			return read, err
+	// Wait for each. The later one alone won't do: it is ignored if the log doesn't reach it.
+	if cookie := tier.ParsePosition(textOf(x.http.Request.Header.Cookie(positionCookie))); cookie.Seq != 0 && cookie != at {
+		x.startErr = s.Reader.Begin(s.ctx, &x.reading, cookie)
+		if x.startErr != nil || at.Seq == 0 {
+			return x.startErr
 		}
 	}
-	return s.Reader.Begin(s.ctx, x.caller, at)
+	x.startErr = s.Reader.Begin(s.ctx, &x.reading, at)
+	return x.startErr
 }
 
 func (s *Server) list(kind feed.Feed) handler {
@@ -131,7 +144,7 @@ func (s *Server) batch(x *exchange) error {
 }
 
 // beginPost starts a read of the post that the path names.
-func (s *Server) beginPost(x *exchange) (read feed.Read, id int64, err error) {
+func (s *Server) beginPost(x *exchange) (read *feed.Read, id int64, err error) {
 	if id, err = x.postID(); err == nil {
 		read, err = s.begin(x)
 	}

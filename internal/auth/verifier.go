@@ -6,13 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"log/slog"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"slices"
 	"time"
-	"unsafe"
 
 	"github.com/golang-jwt/jwt/v5"
 
@@ -25,7 +25,6 @@ const (
 	// together don't come up together.
 	minRemembered = 4 * time.Minute
 	maxRemembered = 5 * time.Minute
-	callerBytes   = int(unsafe.Sizeof(post.Caller{}))
 )
 
 var (
@@ -66,7 +65,8 @@ type Verifier struct {
 	issuer, audience string
 	keys             []key
 	provider         *provider
-	callers          *tier.Memo[string, *post.Caller]
+	seed             maphash.Seed
+	callers          *tier.Memo[post.Fingerprint, *post.Caller]
 }
 
 // NewVerifier does not wait for the key set, so a provider that is down doesn't stop start-up.
@@ -74,7 +74,7 @@ func NewVerifier(ctx context.Context, opts Options, cache *tier.Cache) (*Verifie
 	if err := opts.check(); err != nil {
 		return nil, err
 	}
-	v := &Verifier{issuer: opts.Issuer, audience: opts.Audience}
+	v := &Verifier{issuer: opts.Issuer, audience: opts.Audience, seed: maphash.MakeSeed()}
 	if opts.PublicKeyFile != "" {
 		var err error
 		if v.keys, err = readPublicKeys(opts.PublicKeyFile); err != nil {
@@ -87,7 +87,7 @@ func NewVerifier(ctx context.Context, opts Options, cache *tier.Cache) (*Verifie
 	if opts.JWKSURL != "" {
 		v.provider = followProvider(ctx, opts.JWKSURL, http.DefaultTransport, cmp.Or(opts.Logger, slog.Default()))
 	}
-	v.callers = tier.NewMemo[string, *post.Caller](cache, "token")
+	v.callers = tier.NewMemo[post.Fingerprint, *post.Caller](cache, "token")
 	return v, nil
 }
 
@@ -102,20 +102,28 @@ func (v *Verifier) Close() {
 // token's bytes are not kept. A bad token gives a [post.Error], and any other error means that
 // the keys to judge it by are out of reach.
 func (v *Verifier) Verify(token []byte, now time.Time) (*post.Caller, error) {
-	if caller, ok := v.callers.Get(unsafe.String(unsafe.SliceData(token), len(token))); ok {
+	fingerprint := v.Fingerprint(token)
+	if caller, ok := v.callers.Get(fingerprint); ok {
 		if !now.Before(caller.Expires) {
 			return nil, errExpired
 		}
 		return caller, nil
 	}
-	text := string(token)
-	caller, err := v.verify(text, now)
+	caller, err := v.verify(string(token), now)
 	if err != nil {
 		return nil, err
 	}
 	ttl := min(caller.Expires.Sub(now), minRemembered+rand.N(maxRemembered-minRemembered))
-	v.callers.Put(text, caller, len(text)+len(caller.ID)+len(caller.Name)+callerBytes, ttl)
+	caller.Token, caller.TrustedUntil = fingerprint, now.Add(ttl)
+	v.callers.Put(fingerprint, caller, caller.Size(), ttl)
 	return caller, nil
+}
+
+// Fingerprint returns the key under which a token is remembered once it is verified.
+func (v *Verifier) Fingerprint(token []byte) post.Fingerprint {
+	fingerprint := post.Fingerprint{Sum: maphash.Bytes(v.seed, token)}
+	copy(fingerprint.Tail[:], token[max(0, len(token)-len(fingerprint.Tail)):])
+	return fingerprint
 }
 
 func (v *Verifier) verify(text string, now time.Time) (*post.Caller, error) {

@@ -143,7 +143,8 @@ func TestCallerFollowsTheClaims(t *testing.T) {
 		{set{"sub": strings.Repeat("x", 100)}, post.Caller{ID: strings.Repeat("x", 100), Name: strings.Repeat("x", 64)}},
 	} {
 		got := *must(v.Verify([]byte(withSecret(c.claims)), time.Now()))
-		if got.Expires = (time.Time{}); got != c.want {
+		got.Expires, got.Token, got.TrustedUntil = time.Time{}, post.Fingerprint{}, time.Time{}
+		if got != c.want {
 			t.Errorf("%v: got %+v, want %+v", c.claims, got, c.want)
 		}
 	}

@@ -18,10 +18,7 @@ type Answer struct {
 // answer lays the viewer's reactions over a page.
 func (r *Read) answer(p *page) (Answer, error) {
 	answer := Answer{page: p, compressor: r.reader.compressor}
-	if r.account.Num == 0 || len(p.flags) == 0 {
-		return answer, nil
-	}
-	err := r.reader.reactions.Match(r.ctx, r.account.Num, p.probe, func(index int) {
+	err := r.reactions.Match(r.ctx, p.probe, func(index int) {
 		answer.flags[index/64] |= 1 << (index % 64)
 	})
 	return answer, err

@@ -27,7 +27,7 @@ func (d *detail) size() int {
 
 // Detail answers one post.
 func (r *Read) Detail(id int64) (Answer, error) {
-	seeing, err := r.lens(r.ctx)
+	seeing, err := r.lens()
 	if err != nil {
 		return Answer{}, err
 	}
@@ -54,7 +54,7 @@ func (r *Read) Detail(id int64) (Answer, error) {
 
 func (r *Reader) buildDetail(ctx context.Context, id int64) (*detail, error) {
 	return r.details.Build(ctx, id, func(ctx context.Context) (*detail, error) {
-		seeing, err := (&Read{reader: r}).lens(ctx)
+		seeing, err := r.lens(ctx, &session{})
 		if err != nil {
 			return nil, err
 		}
@@ -96,7 +96,7 @@ func (r *Reader) cardAndCounts(ctx context.Context, id int64) (*card, post.Count
 
 // Counts answers a post's counts.
 func (r *Read) Counts(id int64) (post.Counts, error) {
-	seeing, err := r.lens(r.ctx)
+	seeing, err := r.lens()
 	if err != nil {
 		return post.Counts{}, err
 	}
@@ -118,7 +118,7 @@ func (r *Read) Batch(ids []int64) (Answer, error) {
 	if len(ids) > MaxBatch {
 		return Answer{}, post.Invalid("ids holds more than %d ids", MaxBatch)
 	}
-	seeing, err := r.lens(r.ctx)
+	seeing, err := r.lens()
 	if err != nil {
 		return Answer{}, err
 	}

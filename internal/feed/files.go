@@ -37,14 +37,12 @@ func (r *Read) body(id int64, caller *post.Caller) (body post.Body, restricted b
 	if err != nil {
 		return body, false, err
 	}
-	granted := Read{reader: r.reader, ctx: r.ctx}
-	var refusal *post.Error
-	if err := granted.signIn(r.ctx, caller); errors.As(err, &refusal) {
-		granted = Read{reader: r.reader, ctx: r.ctx}
-	} else if err != nil {
+	// The grant of a user who was erased since counts as none.
+	as, err := r.reader.sessionOf(r.ctx, caller)
+	if _, refused := errors.AsType[*post.Error](err); err != nil && !refused {
 		return body, false, err
 	}
-	seeing, err := granted.lens(r.ctx)
+	seeing, err := r.reader.lens(r.ctx, &as)
 	switch {
 	case err != nil:
 		return body, false, err
@@ -73,7 +71,7 @@ func (r *Read) Image(key string) (post.Upload, error) {
 }
 
 func (r *Read) image(key string) (post.Upload, error) {
-	seeing, err := r.lens(r.ctx)
+	seeing, err := r.lens()
 	if err != nil {
 		return post.Upload{}, err
 	}

@@ -57,13 +57,15 @@ func (r *Read) page(key pageKey) (*page, error) {
 func (r *Read) buildPage(key pageKey) (*page, error) {
 	return r.reader.pages.Build(r.ctx, key, func(ctx context.Context) (*page, error) {
 		// A shared page is built as an anonymous reader sees it, whoever asked first.
-		builder := Read{reader: r.reader}
+		var caller *post.Caller
 		if key.viewer != 0 {
-			if err := builder.signIn(ctx, r.caller); err != nil {
-				return nil, err
-			}
+			caller = r.caller
 		}
-		seeing, err := builder.lens(ctx)
+		as, err := r.reader.sessionOf(ctx, caller)
+		if err != nil {
+			return nil, err
+		}
+		seeing, err := r.reader.lens(ctx, &as)
 		if err != nil {
 			return nil, err
 		}

@@ -51,7 +51,7 @@ func (r *Read) UserCounts(userID string) (post.UserCounts, error) {
 	if err != nil || user == 0 {
 		return post.UserCounts{}, err
 	}
-	seeing, err := r.lens(r.ctx)
+	seeing, err := r.lens()
 	if err != nil {
 		return post.UserCounts{}, err
 	}
@@ -71,7 +71,7 @@ func (r *Read) People(userID string, followers bool, limit, offset int) ([]post.
 	if err != nil {
 		return nil, err
 	}
-	seeing, err := r.lens(r.ctx)
+	seeing, err := r.lens()
 	if err != nil {
 		return nil, err
 	}

@@ -9,43 +9,22 @@ import (
 	"github.com/tierfeed/tierfeed/tier"
 )
 
-// Read is one request's view of the site.
+// Read is one request's view of the site. It must not be copied.
 type Read struct {
 	reader *Reader
 	ctx    *tier.Read
-	// caller is nil for an anonymous reader.
-	caller  *post.Caller
-	account post.Account
+	fresh  tier.Read
+	session
 }
 
-// Begin starts a read that shows at least the given position. Caller is nil for an anonymous one.
-func (r *Reader) Begin(ctx context.Context, caller *post.Caller, at tier.Position) (Read, error) {
-	fresh, err := r.cache.Begin(ctx, at)
-	if err != nil {
-		return Read{}, err
-	}
-	read := Read{reader: r, ctx: fresh}
-	err = read.signIn(fresh, caller)
-	return read, err
-}
-
-func (r *Read) signIn(ctx context.Context, caller *post.Caller) (err error) {
-	if caller == nil {
-		return nil
-	}
-	r.caller = caller
-	if r.account, _, err = r.reader.accounts.Get(ctx, caller.ID); err != nil {
-		return err
-	}
-	return r.account.Admits(caller)
+// Begin starts an anonymous read that shows at least the given position.
+func (r *Reader) Begin(ctx context.Context, read *Read, at tier.Position) error {
+	read.reader, read.ctx, read.session = r, &read.fresh, session{}
+	return r.cache.BeginIn(ctx, read.ctx, at)
 }
 
 // Source is the deepest tier that the read has needed.
 func (r *Read) Source() tier.Source { return r.ctx.Source() }
-
-func (r *Read) viewer() post.Viewer {
-	return post.Viewer{Num: r.account.Num, Admin: r.caller != nil && r.caller.Admin}
-}
 
 // lens applies [post.Access.VisibleTo] for one viewer, finding out what it needs to know.
 type lens struct {
@@ -60,10 +39,12 @@ type lens struct {
 }
 
 // lens looks things up through ctx, which inside a page's build makes them parts of the page.
-func (r *Read) lens(ctx context.Context) (lens, error) {
-	sanctions, _, err := r.reader.sanctions.Get(ctx, change.SiteKey)
-	return lens{reader: r.reader, ctx: ctx, viewer: r.viewer(), account: r.account, sanctions: sanctions}, err
+func (r *Reader) lens(ctx context.Context, as *session) (lens, error) {
+	sanctions, _, err := r.sanctions.Get(ctx, change.SiteKey)
+	return lens{reader: r, ctx: ctx, viewer: as.viewer(), account: as.account, sanctions: sanctions}, err
 }
+
+func (r *Read) lens() (lens, error) { return r.reader.lens(r.ctx, &r.session) }
 
 func (l *lens) sees(access post.Access) (bool, error) {
 	standing := l.sanctions.Standing(access.Author)

@@ -49,6 +49,7 @@ type Reader struct {
 	uploads    *tier.Items[string, post.Upload]
 	sanctions  *tier.Items[string, post.Sanctions]
 	// Viewers.
+	sessions  *tier.Memo[post.Fingerprint, session]
 	accounts  *tier.Items[string, post.Account]
 	follows   *tier.Items[int64, []int64]
 	reactions *tier.Overlay[int64]
@@ -84,6 +85,7 @@ func New(cache *tier.Cache, db *store.Store, links post.Links) *Reader {
 			return map[string]post.Sanctions{change.SiteKey: sanctions}, err
 		}),
 
+		sessions:  tier.NewMemo[post.Fingerprint, session](cache, "session"),
 		accounts:  items(cache, change.Accounts, db.Accounts),
 		follows:   items(cache, change.Follows, db.Follows),
 		reactions: tier.NewOverlay(cache, tier.OverlayOptions[int64]{Name: change.Reactions, Load: db.Reactions}),

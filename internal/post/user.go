@@ -16,6 +16,21 @@ type Caller struct {
 	// IssuedAt is in Unix seconds, and zero if the token doesn't say.
 	IssuedAt int64
 	Expires  time.Time
+
+	Token Fingerprint
+	// TrustedUntil is when the token must be verified again. It is never after Expires.
+	TrustedUntil time.Time
+}
+
+// Size is about the bytes that a Caller takes.
+func (c *Caller) Size() int { return 160 + len(c.ID) + len(c.Name) }
+
+// Fingerprint stands for a token as a key, at a twentieth of its size.
+type Fingerprint struct {
+	// Tail is the end of the signature, which only the token's holder knows.
+	Tail [24]byte
+	// Sum is a keyed hash of the whole, so that a token that was tampered with is another.
+	Sum uint64
 }
 
 // Account is what decides a user's access.

@@ -1,0 +1,65 @@
+package feed
+
+import (
+	"context"
+	"time"
+
+	"github.com/tierfeed/tierfeed/internal/post"
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+// session is all that a hit needs to know of a viewer. It is kept by token, so that a signed-in
+// page costs one lookup more than an anonymous one, and dropped when the account or a reaction changes.
+type session struct {
+	// caller is nil for an anonymous reader. A hit doesn't follow it.
+	caller *post.Caller
+	// expires is when the token must be verified again, in Unix nanoseconds.
+	expires   int64
+	admin     bool
+	account   post.Account
+	reactions tier.Set[int64]
+}
+
+// Resume signs in as a token did before, and returns its caller. Nil means that it must be verified.
+func (r *Read) Resume(token post.Fingerprint, now time.Time) *post.Caller {
+	known, ok := r.reader.sessions.Cached(r.ctx, token)
+	if !ok || now.UnixNano() >= known.expires {
+		return nil
+	}
+	r.session = known
+	return known.caller
+}
+
+// SignIn makes the read a verified caller's, and remembers that for [Read.Resume].
+func (r *Read) SignIn(caller *post.Caller) (err error) {
+	ttl := time.Until(caller.TrustedUntil)
+	if caller.Metrics {
+		// Such a token reads no feeds, so it must never resume.
+		ttl = 0
+	}
+	r.session, err = r.reader.sessions.Build(r.ctx, caller.Token, caller.Size(), ttl, func(ctx context.Context) (session, error) {
+		made, err := r.reader.sessionOf(ctx, caller)
+		if err == nil && made.account.Num != 0 {
+			made.reactions, err = r.reader.reactions.Of(ctx, made.account.Num)
+		}
+		return made, err
+	})
+	return err
+}
+
+// sessionOf leaves out the reactions, which have no bearing on what a caller may see.
+func (r *Reader) sessionOf(ctx context.Context, caller *post.Caller) (session, error) {
+	if caller == nil {
+		return session{}, nil
+	}
+	account, _, err := r.accounts.Get(ctx, caller.ID)
+	if err == nil {
+		err = account.Admits(caller)
+	}
+	if err != nil {
+		return session{}, err
+	}
+	return session{caller: caller, expires: caller.TrustedUntil.UnixNano(), admin: caller.Admin, account: account}, nil
+}
+
+func (s *session) viewer() post.Viewer { return post.Viewer{Num: s.account.Num, Admin: s.admin} }

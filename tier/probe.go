@@ -1,0 +1,30 @@
+package tier
+
+// Probe is a page's ids, prepared once to be matched against many viewers.
+type Probe struct {
+	ids []uint64
+	set bitmap
+}
+
+// NewProbe prepares ids, and keeps the slice.
+func NewProbe(ids []uint64) *Probe { return &Probe{ids: ids, set: bitmapOf(ids)} }
+
+// Size is about the bytes that the probe holds.
+func (p *Probe) Size() int { return 48 + 8*cap(p.ids) + p.set.size() }
+
+// match calls held with the index of each id that the set has, given the set's highest word.
+func (p *Probe) match(set bitmap, highest uint64, held func(index int)) {
+	for _, w := range p.set {
+		// Most viewers have nothing as new as the newest page, and their words stay unread.
+		if w.index > highest {
+			continue
+		}
+		set = set.from(w.index)
+		common := set.common(w)
+		for i := 0; common != 0 && i < len(p.ids); i++ {
+			if id := wordOf(p.ids[i]); id.index == w.index && id.bits&common != 0 {
+				held(i)
+			}
+		}
+	}
+}
