@@ -31,6 +31,8 @@ const (
 	MaxFollows     = 2000
 	MaxBlocks      = 2000
 	MaxUploadBytes = 1 << 30
+	// MinUploadCharge is what a smaller upload counts as, so that their number is bounded too.
+	MinUploadCharge = 64 << 10
 )
 
 // RankingLife is how long a ranking of the hot feed can be walked after it was made: the minute

@@ -5,6 +5,9 @@ import "strings"
 // FilesPath is where uploads are put and images served, followed by the object's key.
 const FilesPath = "/api/v1/files/"
 
+// UploadKeyLength is the number of hex digits in an object key.
+const UploadKeyLength = 32
+
 const uploadScheme = "upload:"
 
 // Links turns image addresses into their stored form and back. Our own are stored by key, so
@@ -40,5 +43,5 @@ func UploadKey(stored string) (key string, ok bool) { return strings.CutPrefix(s
 
 // ValidUploadKey reports whether key has the form of an object key: 32 lower-case hex digits.
 func ValidUploadKey(key string) bool {
-	return len(key) == 32 && strings.Trim(key, "0123456789abcdef") == ""
+	return len(key) == UploadKeyLength && strings.Trim(key, "0123456789abcdef") == ""
 }

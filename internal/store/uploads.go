@@ -68,7 +68,8 @@ func (r reader) UploadedText(ctx context.Context, key string) (content string, e
 
 // UploadedBytes adds up the uploads that count against a user's quota.
 func (r reader) UploadedBytes(ctx context.Context, owner int64) (int64, error) {
-	return r.number(ctx, "SELECT COALESCE(SUM(size), 0) FROM tf_uploads WHERE owner = ? AND state <> ?", owner, UploadDiscarded)
+	return r.number(ctx, "SELECT COALESCE(SUM(CASE WHEN size < ? THEN ? ELSE size END), 0) FROM tf_uploads WHERE owner = ? AND state <> ?",
+		post.MinUploadCharge, post.MinUploadCharge, owner, UploadDiscarded)
 }
 
 // UploadsOf returns some of a user's uploads that are not discarded.
@@ -97,9 +98,13 @@ func (tx *Tx) UpdateUpload(ctx context.Context, u Upload) error {
 	return tx.Exec(ctx, "UPDATE tf_uploads SET state = ?, due = ? WHERE name = ?", u.State, u.Due, u.Key)
 }
 
-// ReviewUploads sets when the sweep looks at a post's images, or with id zero at the owner's avatars.
-func (tx *Tx) ReviewUploads(ctx context.Context, owner, id, due int64) error {
-	return tx.Exec(ctx, "UPDATE tf_uploads SET due = ? WHERE owner = ? AND post = ? AND state = ?", due, owner, id, UploadImage)
+// SetImagesDue sets when the sweep looks at those of the keys that are an owner's served images.
+func (tx *Tx) SetImagesDue(ctx context.Context, owner int64, keys []string, due int64) error {
+	// The sum keeps planners from choosing the index of all the owner's uploads.
+	statement := in("UPDATE tf_uploads SET due = ? WHERE owner + 0 = ? AND state = ? AND name")
+	return tx.dialect.inChunks(statement, anys(keys), func(query string, keys []any) error {
+		return tx.Exec(ctx, query, append([]any{due, owner, UploadImage}, keys...)...)
+	})
 }
 
 // DeleteUploads removes the rows of uploads.

@@ -47,10 +47,8 @@ func (u *unit) editProfile(user int64, fields post.ProfileFields, links post.Lin
 	if err != nil || after == before {
 		return after, err
 	}
-	if after.Avatar != before.Avatar {
-		if err := u.tx.ReviewUploads(u.ctx, user, 0, u.after(uploadGrace)); err != nil {
-			return after, err
-		}
+	if err := u.renew(user, keysInProfile(before), keysInProfile(after)); err != nil {
+		return after, err
 	}
 	u.tx.Emit(change.Profile(user))
 	return after, u.tx.SetProfile(u.ctx, after)

@@ -30,8 +30,12 @@ func (w *Writer) CreatePost(ctx context.Context, c *post.Caller, fields post.Fie
 	if err := p.CheckTitled(); err != nil {
 		return 0, tier.Position{}, err
 	}
+	var content string
+	if fields.Content != nil {
+		content = *fields.Content
+	}
 	if idempotencyKey == "" {
-		return askAs(ctx, w, c, func(u *unit, me actor) (int64, error) { return u.createPost(me, p, fields.Content) })
+		return askAs(ctx, w, c, func(u *unit, me actor) (int64, error) { return u.createPost(me, p, content) })
 	}
 
 	request, err := json.Marshal([]any{fields, draft})
@@ -50,7 +54,7 @@ func (w *Writer) CreatePost(ctx context.Context, c *post.Caller, fields post.Fie
 			}
 			return receipt.Post, nil
 		}
-		id, err := u.createPost(me, p, fields.Content)
+		id, err := u.createPost(me, p, content)
 		if err != nil {
 			return 0, err
 		}
@@ -63,7 +67,7 @@ func digest(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func (u *unit) createPost(me actor, p post.Post, content *string) (id int64, err error) {
+func (u *unit) createPost(me actor, p post.Post, content string) (id int64, err error) {
 	if showsPinned(&p) {
 		if err := u.checkRoomToPin(me.Num); err != nil {
 			return 0, err
@@ -88,10 +92,13 @@ func (u *unit) createPost(me actor, p post.Post, content *string) (id int64, err
 	if err := u.tx.InsertPosts(u.ctx, &p); err != nil {
 		return 0, err
 	}
-	if content != nil && *content != "" {
-		if err := u.tx.SetBody(u.ctx, p.ID, *content); err != nil {
+	if content != "" {
+		if err := u.tx.SetBody(u.ctx, p.ID, content); err != nil {
 			return 0, err
 		}
+	}
+	if err := u.renew(p.Author, keysInPost(&p, content)); err != nil {
+		return 0, err
 	}
 	u.tx.Emit(change.Post(p.ID)...)
 	u.gain(p.Author, 1, share(p.Access, post.Counts{}))
@@ -138,7 +145,7 @@ func (w *Writer) DeletePost(ctx context.Context, c *post.Caller, id int64) (tier
 	position, err := w.doAs(ctx, c, func(u *unit, me actor) error {
 		p, refusal := u.ownPost(me, id)
 		if refusal == nil {
-			return u.deletePosts([]*post.Post{p})
+			return u.deletePost(p)
 		}
 		if !errors.Is(refusal, post.ErrNoPost) || me.Num == 0 {
 			return refusal
@@ -155,10 +162,17 @@ func (w *Writer) DeletePost(ctx context.Context, c *post.Caller, id int64) (tier
 }
 
 // revise stores a post's new state and content, if they are new, with all that follows from them.
-func (u *unit) revise(before *post.Post, after post.Post, content *string) error {
-	newBody, err := u.isNewBody(after.ID, content)
-	if err != nil || !newBody && samePost(*before, after) {
-		return err
+func (u *unit) revise(before *post.Post, after post.Post, content *string) (err error) {
+	var oldText, newText string
+	if content != nil {
+		bodies, err := u.tx.Bodies(u.ctx, []int64{after.ID})
+		if err != nil {
+			return err
+		}
+		oldText, newText = bodies[after.ID].Content, *content
+	}
+	if oldText == newText && samePost(*before, after) {
+		return nil
 	}
 	if showsPinned(&after) && !showsPinned(before) {
 		if err := u.checkRoomToPin(after.Author); err != nil {
@@ -175,25 +189,15 @@ func (u *unit) revise(before *post.Post, after post.Post, content *string) error
 	if err := u.tx.UpdatePost(u.ctx, &after); err != nil {
 		return err
 	}
-	if newBody {
-		if err := u.tx.SetBody(u.ctx, after.ID, *content); err != nil {
+	if oldText != newText {
+		if err := u.tx.SetBody(u.ctx, after.ID, newText); err != nil {
 			return err
 		}
 	}
-	if newBody || !slices.Equal(before.Images, after.Images) {
-		if err := u.tx.ReviewUploads(u.ctx, after.Author, after.ID, u.after(uploadGrace)); err != nil {
-			return err
-		}
+	if err := u.renew(after.Author, keysInPost(before, oldText), keysInPost(&after, newText)); err != nil {
+		return err
 	}
 	return u.relist(before, &after)
-}
-
-func (u *unit) isNewBody(id int64, content *string) (bool, error) {
-	if content == nil {
-		return false, nil
-	}
-	bodies, err := u.tx.Bodies(u.ctx, []int64{id})
-	return bodies[id].Content != *content, err
 }
 
 func samePost(a, b post.Post) bool {
@@ -215,6 +219,18 @@ func (u *unit) relist(before, after *post.Post) error {
 	}
 	was, is := entriesOf(before), entriesOf(after)
 	return u.moveEntries(without(was, is), without(is, was))
+}
+
+// deletePost is for an owner who stays, and whose other images the post may name.
+func (u *unit) deletePost(p *post.Post) error {
+	bodies, err := u.tx.Bodies(u.ctx, []int64{p.ID})
+	if err != nil {
+		return err
+	}
+	if err := u.renew(p.Author, keysInPost(p, bodies[p.ID].Content)); err != nil {
+		return err
+	}
+	return u.deletePosts([]*post.Post{p})
 }
 
 func (u *unit) deletePosts(posts []*post.Post) error {

@@ -3,12 +3,9 @@ package write
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/tierfeed/tierfeed/internal/change"
-	"github.com/tierfeed/tierfeed/internal/post"
 	"github.com/tierfeed/tierfeed/internal/store"
 )
 
@@ -55,7 +52,7 @@ func (w *Writer) sweepUploads(ctx context.Context) error {
 // and returns when next to look at each upload that is to stay.
 func (w *Writer) review(ctx context.Context, due []store.Upload) (keep map[string]int64, err error) {
 	keep = map[string]int64{}
-	strays := map[int64][]string{}
+	images := map[int64][]store.Upload{}
 	for _, upload := range due {
 		switch upload.State {
 		case store.UploadDiscarded:
@@ -64,27 +61,18 @@ func (w *Writer) review(ctx context.Context, due []store.Upload) (keep map[strin
 				keep[upload.Key] = w.now().Add(blobRetry).UnixMicro()
 			}
 		case store.UploadImage:
-			names, err := w.namesAtHome(ctx, upload)
-			if err != nil {
-				return nil, err
-			}
-			if mentions(names, upload.Key) {
-				keep[upload.Key] = store.NeverDue // Editing its post or profile makes it due again.
-			} else {
-				strays[upload.Owner] = append(strays[upload.Owner], upload.Key)
-			}
+			images[upload.Owner] = append(images[upload.Owner], upload)
 		}
 	}
-	for owner, keys := range strays {
-		err := w.eachNameBy(ctx, owner, func(names []string) {
-			for _, key := range keys {
-				if mentions(names, key) {
-					keep[key] = w.now().Add(uploadGrace).UnixMicro()
-				}
-			}
-		})
+	for _, owned := range images {
+		unnamed, err := w.unnamed(ctx, owned)
 		if err != nil {
 			return nil, err
+		}
+		for _, image := range owned {
+			if !unnamed[image.Key] {
+				keep[image.Key] = store.NeverDue // The write that takes a name away renews it.
+			}
 		}
 	}
 	return keep, nil
@@ -95,64 +83,6 @@ func (w *Writer) deleteBlob(ctx context.Context, key string) error {
 		return errNoBlobs
 	}
 	return w.blobs.Delete(ctx, key)
-}
-
-func mentions(texts []string, key string) bool {
-	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, key) })
-}
-
-// namesAtHome returns the texts that could name an image, of the post or profile that it was uploaded for.
-func (w *Writer) namesAtHome(ctx context.Context, upload store.Upload) ([]string, error) {
-	if upload.Post == 0 {
-		return w.namesInProfile(ctx, upload.Owner)
-	}
-	return w.namesInPosts(ctx, []int64{upload.Post})
-}
-
-// eachNameBy visits the texts that could name an image, of a user's profile and all their posts.
-// Other people's don't count, or they could keep a user's quota full.
-func (w *Writer) eachNameBy(ctx context.Context, user int64, visit func([]string)) error {
-	names, err := w.namesInProfile(ctx, user)
-	if err != nil {
-		return err
-	}
-	visit(names)
-	// Drafts come first, since a post only ever moves from there to the other list.
-	for _, list := range []post.List{post.DraftList(user), post.AuthorList(user)} {
-		for next := (store.Range{List: list, Limit: chunkRecords}); ; {
-			pages, err := w.store.Entries(ctx, []store.Range{next})
-			if err != nil {
-				return err
-			}
-			page := pages[0]
-			if len(page) == 0 {
-				break
-			}
-			if names, err = w.namesInPosts(ctx, idsOf(page)); err != nil {
-				return err
-			}
-			visit(names)
-			next.After = &page[len(page)-1]
-		}
-	}
-	return nil
-}
-
-func (w *Writer) namesInProfile(ctx context.Context, user int64) ([]string, error) {
-	profiles, err := w.store.Profiles(ctx, []int64{user})
-	return []string{profiles[user].Avatar}, err
-}
-
-func (w *Writer) namesInPosts(ctx context.Context, ids []int64) (names []string, err error) {
-	posts, err := w.store.Posts(ctx, ids)
-	if err != nil {
-		return nil, err
-	}
-	bodies, err := w.store.Bodies(ctx, ids)
-	for id, p := range posts {
-		names = append(append(names, p.Images...), bodies[id].Content)
-	}
-	return names, err
 }
 
 // settle acts on a review, for the uploads that have not changed since it began.

@@ -243,7 +243,7 @@ func (u *unit) insertUpload(upload post.Upload, state store.UploadState, content
 func (u *unit) checkQuota(owner, size int64) error {
 	used, err := u.tx.UploadedBytes(u.ctx, owner)
 	if err == nil && used+size > post.MaxUploadBytes {
-		err = post.Invalid("a user can keep at most 1 GiB (%d bytes) of uploads", post.MaxUploadBytes)
+		err = post.Invalid("a user can keep at most 1 GiB (%d bytes) of uploads, each counting as at least 64 KiB", post.MaxUploadBytes)
 	}
 	return err
 }

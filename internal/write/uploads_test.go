@@ -148,29 +148,25 @@ func TestTheSweepTakesWhatNothingHasNamedForADay(t *testing.T) {
 		avatar, _ := post.UploadKey(value(s.SetAvatar(s.ctx, user("a"), bytes.NewReader(png("face")))).Avatar)
 		s.check(s.EditPost(s.ctx, user("a"), id, post.Fields{Images: &[]string{s.links.File(cover)}, Content: new("![](" + s.links.File(inBody) + ")")}))
 		s.check(s.EditPost(s.ctx, user("a"), otherPost, post.Fields{Images: &[]string{s.links.File(elsewhere)}}))
-		sweepAfter := func(d time.Duration) {
-			s.wait(d)
-			s.check(s.SweepNow(s.ctx))
-		}
-		sweepAfter(uploadGrace - time.Second)
+		s.sweepAfter(uploadGrace - time.Second)
 		s.wantImages(cover, inBody, elsewhere, unused, avatar)
 
 		crash := errors.New("the node died after writing the blob")
 		if err := s.hooked(func() error { return crash }).put(s.ticket("a", sceneImage, id), png("orphan")); !errors.Is(err, crash) {
 			s.t.Fatal(err)
 		}
-		sweepAfter(uploadGrace)
+		s.sweepAfter(uploadGrace)
 		s.wantImages(cover, inBody, elsewhere, avatar)
 
 		s.check(s.EditPost(s.ctx, user("a"), id, post.Fields{Images: &[]string{}}))
 		s.check(s.EditPost(s.ctx, user("a"), otherPost, post.Fields{Images: &[]string{}}))
 		s.check(s.EditProfile(s.ctx, user("a"), post.ProfileFields{Avatar: new("")}))
-		sweepAfter(uploadGrace)
+		s.sweepAfter(uploadGrace)
 		s.wantImages(inBody)
 
 		s.check(s.DeletePost(s.ctx, user("a"), id))
 		s.check(s.CleanUpNow(s.ctx))
-		sweepAfter(0)
+		s.sweepAfter(0)
 		s.wantImages()
 	})
 }

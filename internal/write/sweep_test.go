@@ -1,0 +1,98 @@
+package write
+
+import (
+	"bytes"
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/tierfeed/tierfeed/internal/post"
+	"github.com/tierfeed/tierfeed/internal/store"
+)
+
+func (s *site) sweepAfter(d time.Duration) {
+	s.t.Helper()
+	s.wait(d)
+	s.check(s.SweepNow(s.ctx))
+}
+
+func TestTheSweepSparesAnImageThatIsNamedWhileItLooks(t *testing.T) {
+	eachSite(t, func(_ *testing.T, s *site) {
+		home, other := s.publish("a"), s.publish("a")
+		var kept []string
+		for _, name := range []func(address string) error{
+			func(address string) error {
+				return failure(s.EditPost(s.ctx, user("a"), home, post.Fields{Images: &[]string{address}}))
+			},
+			func(address string) error {
+				return failure(s.EditPost(s.ctx, user("a"), other, post.Fields{Content: &address}))
+			},
+			func(address string) error {
+				return failure(s.CreatePost(s.ctx, user("a"), post.Fields{Images: &[]string{address}}, true, ""))
+			},
+			func(address string) error {
+				return failure(s.EditProfile(s.ctx, user("a"), post.ProfileFields{Avatar: &address}))
+			},
+		} {
+			key := s.uploadImage("a", home)
+			s.wait(uploadGrace)
+			// The sweep finds no name, then the name is committed, then the sweep acts.
+			s.check(errors.Join(s.together(func() error { return name(s.links.File(key)) }, func() error { return s.SweepNow(s.ctx) })...))
+			kept = append(kept, key)
+			s.wantImages(kept...)
+		}
+	})
+}
+
+func TestAnyTextOfItsOwnersKeepsAnImage(t *testing.T) {
+	eachSite(t, func(_ *testing.T, s *site) {
+		id := s.publish("a")
+		inCustom, inDescription, inBio, borrowed := s.uploadImage("a", id), s.uploadImage("a", id), s.uploadImage("a", id), s.uploadImage("a", id)
+		name := func(custom, description, bio string) {
+			s.check(s.EditPost(s.ctx, user("a"), id, post.Fields{Custom: &custom, Description: &description}))
+			s.check(s.EditProfile(s.ctx, user("a"), post.ProfileFields{Bio: &bio}))
+		}
+		name(`{"banner":"\/api\/v1\/files\/`+inCustom+`"}`, "/resize?url=files%2f"+inDescription, s.links.File(inBio))
+		s.wait(time.Hour)
+		s.check(s.CreatePost(s.ctx, user("b"), post.Fields{Images: &[]string{s.links.File(borrowed)}}, true, ""))
+		s.sweepAfter(uploadGrace - time.Hour)
+		s.wantImages(inCustom, inDescription, inBio)
+
+		name("{}", "", "")
+		s.sweepAfter(uploadGrace)
+		s.wantImages()
+	})
+}
+
+func TestAnImageInAnotherPostRestsUntilADayAfterItsLastName(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		home, edited, deleted := s.publish("a"), s.publish("a"), s.publish("a")
+		first, second := s.uploadImage("a", home), s.uploadImage("a", home)
+		s.check(s.EditPost(s.ctx, user("a"), edited, post.Fields{Content: new(s.links.File(first))}))
+		s.check(s.EditPost(s.ctx, user("a"), deleted, post.Fields{Content: new(s.links.File(second))}))
+		s.sweepAfter(uploadGrace)
+		if due := must(s.store.DueUploads(s.ctx, store.NeverDue-1, 10)); len(due) != 0 {
+			t.Errorf("all of the owner's posts would be read again for %d images in use", len(due))
+		}
+
+		s.wait(uploadGrace - time.Minute)
+		s.check(s.EditPost(s.ctx, user("a"), edited, post.Fields{Content: new("")}))
+		s.check(s.DeletePost(s.ctx, user("a"), deleted))
+		s.sweepAfter(uploadGrace - time.Second)
+		s.wantImages(first, second)
+		s.sweepAfter(time.Second)
+		s.wantImages()
+	})
+}
+
+// Each upload adds up its owner's others under the lock, so their number needs a bound too.
+func TestTinyUploadsFillTheQuota(t *testing.T) {
+	eachSite(t, func(_ *testing.T, s *site) {
+		id := s.publish("a")
+		large := s.uploadImage("a", id)
+		s.exec("UPDATE tf_uploads SET size = ? WHERE name = ?", post.MaxUploadBytes-2*post.MinUploadCharge, large)
+		s.check(s.put(s.ticket("a", sceneContent, id), nil))
+		s.uploadImage("a", id)
+		s.wantRefusal(failure(s.SetAvatar(s.ctx, user("a"), bytes.NewReader(png("")))), post.CodeBadRequest, "1 GiB")
+	})
+}
