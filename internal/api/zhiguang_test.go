@@ -38,6 +38,8 @@ func TestZhiGuangsJourney(t *testing.T) {
 		author.Patch("knowposts/"+id+"/visibility", fields{"visible": "private"}).Want(204)
 		reader.Get("knowposts/detail/" + id).WantError(404)
 		equal(t, "a private body", author.Content(id), "# 你好")
+		author.Patch("knowposts/"+id+"/visibility", fields{"visible": "public"}).Want(204)
+		reader.Get("knowposts/detail/" + id).Want(200)
 		author.Delete("knowposts/" + id).Want(204)
 		equal(t, "posts left", len(author.List("mine?page=1&size=20").Items), 0)
 
@@ -58,7 +60,9 @@ func publishAsZhiGuang(t *testing.T, author *apptest.Client) (id string) {
 	image := presign("knowpost_image", "image/png", ".png")
 	author.Upload(image, apptest.PNG()).Want(200)
 	imageURL, _, _ := strings.Cut(image.PutURL, "?")
-	author.Get(imageURL).Want(200)
+	shown := author.Get(imageURL).Want(200)
+	author.With("If-None-Match", shown.Header.Get("ETag")).Get(imageURL).Want(304)
+	author.Upload(presign("knowpost_image", "image/svg+xml", ".svg"), "<svg/>").WantError(400)
 
 	const markdown = "# 你好"
 	body, sum := presign("knowpost_content", "text/markdown", ".md"), sha256.Sum256([]byte(markdown))
