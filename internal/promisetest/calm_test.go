@@ -24,6 +24,9 @@ func TestAThousandColdReadsCostWhatOneDoes(t *testing.T) {
 			s.seed("ann", 1, 30)
 			cost := func(readers int) uint64 {
 				s.chill()
+				if readers > 1 {
+					defer stallUntilCrowded(t, s)()
+				}
 				return s.loads(func() {
 					for _, answer := range together(t, readers, func(i int) (*apptest.Response, error) {
 						return s.Nodes[i%len(s.Nodes)].Anonymous().Unchecked().Try(http.MethodGet, "knowposts/feed?size=5", nil)
@@ -47,6 +50,32 @@ func TestAThousandColdReadsCostWhatOneDoes(t *testing.T) {
 			}
 			t.Error("the nodes did not share their loads")
 		})
+	}
+}
+
+// stallUntilCrowded holds back the first load until readers wait for it on every node. Otherwise it
+// would end before the second reader came.
+func stallUntilCrowded(t *testing.T, s *site) (end func()) {
+	const crowd = 5
+	var releases []func()
+	for _, n := range s.Nodes {
+		releases = append(releases, stallLoads(t, n))
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		for _, n := range s.Nodes {
+			for ctx.Err() == nil && n.Cache.Stats().LoadsSaved < crowd {
+				time.Sleep(time.Millisecond)
+			}
+		}
+		for _, release := range releases {
+			release()
+		}
+	})
+	return func() {
+		cancel()
+		watching.Wait()
 	}
 }
 
