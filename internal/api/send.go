@@ -5,6 +5,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/go-json-experiment/json"
@@ -83,11 +84,23 @@ func (s *Server) sendAnswer(x *exchange, source tier.Source, answer *feed.Answer
 	if shared := answer.Shared(); shared != nil {
 		return s.sendBytes(x, shared)
 	}
-	own := answer.Append(response.SwapBody(nil)[:0])
-	if cap(own) > largeAnswer {
-		return s.sendBytes(x, own)
+	own := s.copies.Get().(*pageCopy)
+	if own.json = answer.Append(own.json[:0]); cap(own.json) <= largeAnswer {
+		// fasthttp closes a request's values once it has written the answer.
+		x.http.SetUserValue(own, own)
 	}
-	response.SwapBody(own)
+	return s.sendBytes(x, own.json)
+}
+
+// pageCopy holds a viewer's own bytes. Connections take turns with a few, which so stay in the
+// processor's cache, instead of keeping one each.
+type pageCopy struct {
+	json []byte
+	pool *sync.Pool
+}
+
+func (c *pageCopy) Close() error {
+	c.pool.Put(c)
 	return nil
 }
 

@@ -60,6 +60,7 @@ type Server struct {
 	router    router
 	unknown   *endpoint
 	exchanges sync.Pool
+	copies    sync.Pool
 	limiter   *limiter
 	// incoming and outgoing bound the memory of large bodies in transit.
 	incoming, outgoing budget
@@ -90,6 +91,7 @@ func New(options Options) *Server {
 		requests:  new(metrics.Requests),
 		faultLog:  rate.NewLimiter(5, 50),
 	}
+	s.copies.New = func() any { return &pageCopy{pool: &s.copies} }
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.http = NewHTTPServer(s.handle, s.Logger)
 	s.http.ErrorHandler = s.refuseMalformed

@@ -26,6 +26,7 @@ func BenchmarkHotPage(b *testing.B) {
 			c.Init(&request, nil, nil)
 			b.ReportAllocs()
 			for b.Loop() {
+				c.ResetUserValues()
 				c.Response.Reset()
 				c.Request.SetRequestURI("/api/v1/knowposts/feed?page=1&size=20")
 				site.HTTP().Handler(&c)
