@@ -24,7 +24,8 @@ const claimBatch = 4096
 
 // addChecks notes what can be judged only once the whole input has been read.
 func (in *input) addChecks(record *store.Record, at place) error {
-	data := append(in.packed[:0], byte(record.Kind))
+	in.packed = append(in.packed[:0], byte(record.Kind))
+	data := in.packed
 	if record.PostID != 0 {
 		named := data
 		if record.Kind == store.KindPost {

@@ -129,7 +129,7 @@ func (in *input) readFile(ctx context.Context, name string, file io.Reader, name
 	var r row
 	for {
 		line, err := source.next(&r)
-		if err == io.EOF { //nolint:errorlint // A wrapped EOF is a line that was cut short.
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		var record store.Record

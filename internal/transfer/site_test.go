@@ -186,7 +186,9 @@ func TestWritesBetweenChunksAreRespected(t *testing.T) {
 				between = between[1:]
 			}
 		}
-		mustImport(t, beside(t, site), opts)
+		if summary := mustImport(t, beside(t, site), opts); !strings.Contains(summary, "1 post naming an erased user") {
+			t.Error(summary)
+		}
 		if ids, likes := site.Anonymous().List("feed").IDs(), site.Anonymous().Counts("1").Like; !slices.Equal(ids, []string{"4", "1"}) || likes != 2 {
 			t.Errorf("the feed is %v, and post 1 has %d likes", ids, likes)
 		}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"container/heap"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -131,10 +132,10 @@ func (s *sorter) each(visit func(key sortKey, data []byte) error) error {
 		if err := visit(first.next, data); err != nil {
 			return err
 		}
-		switch err := first.advance(); err { //nolint:errorlint // Only a bare EOF is the end of a run.
-		case nil:
+		switch err := first.advance(); {
+		case err == nil:
 			heap.Fix(&open, 0)
-		case io.EOF:
+		case errors.Is(err, io.EOF):
 			heap.Pop(&open)
 		default:
 			return scratchError(err)

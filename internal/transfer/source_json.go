@@ -58,6 +58,7 @@ func (s *jsonSource) read(text []byte, r *row) error {
 	case text[0] == '[':
 		return errors.New("this is a JSON array, but each line must be one object; `jq -c '.[]'` converts it")
 	default:
+		// Not wrapped, or a line that is cut short could pass for the end of the file.
 		return fmt.Errorf("each line must be one JSON object: %s", strings.TrimPrefix(err.Error(), "jsontext: "))
 	}
 	kind, err := s.kind()

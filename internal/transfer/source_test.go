@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"errors"
 	"io"
 	"strings"
 	"testing"
@@ -28,7 +29,7 @@ func read(name, text string, opts ImportOptions) (string, error) {
 		var r row
 		var record store.Record
 		line, err := source.next(&r)
-		if err == io.EOF { //nolint:errorlint // As the importer does.
+		if errors.Is(err, io.EOF) {
 			return out.String(), nil
 		} else if err == nil {
 			record, err = in.parser.record(&r)
