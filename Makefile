@@ -43,7 +43,7 @@ $(UI)/node_modules/.package-lock.json: $(UI)/package.json $(UI)/package-lock.jso
 	cd $(UI) && npm ci --no-audit --no-fund
 
 bench: ## Compare tierfeed with its baselines (ARGS=-h for options)
-	@scripts/system-tools nginx wrk redis mysql postgres
+	@scripts/system-tools nginx redis mysql postgres
 	go run ./bench $(ARGS)
 
 soak: ## Run the fault test for DURATION
