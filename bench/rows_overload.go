@@ -14,7 +14,7 @@ import (
 const (
 	// floodConnections lets requests pile up, as they do when clients don't wait for each other.
 	// It is close to the most that a node accepts.
-	floodConnections = 8000
+	floodConnections = 6000
 	// hotRate is the hot pages a second that are asked for during a flood.
 	hotRate       = 200
 	recoveryLimit = 5 * time.Second

@@ -32,13 +32,14 @@ type Cache struct {
 
 	follower *follower // nil without a Log
 	sharer   *sharer   // nil without a Shared
-	turns    chan struct{}
+	turns    turns
 	counters counters
 
 	// mu orders changes against fills: a value is checked against the journal and stored in one step.
 	mu      sync.Mutex
 	journal *journal
 	memory  memory
+	lent    int64
 	shelves map[string]iter.Seq[*cell]
 }
 
@@ -51,7 +52,7 @@ func New(ctx context.Context, options Options) (*Cache, error) {
 	c := &Cache{
 		options: options,
 		born:    time.Now(),
-		turns:   make(chan struct{}, options.MaxLoads),
+		turns:   turns{taken: make(chan struct{}, options.MaxLoads)},
 		memory:  memory{topics: map[string]*cell{}},
 		shelves: map[string]iter.Seq[*cell]{},
 	}
@@ -142,7 +143,16 @@ func (c *Cache) apply(commit Commit) {
 }
 
 func (c *Cache) makeRoom(now int64) {
-	c.counters.evictions.Add(c.memory.shrink(c.options.MaxBytes-c.journal.bytes, instantAt(now)))
+	c.counters.evictions.Add(c.memory.shrink(c.options.MaxBytes-c.lent-c.journal.bytes, instantAt(now)))
+}
+
+// Lend sets how much of the budget the cache leaves to the rest of the process, such as to a crowd
+// of connections, and evicts to fit.
+func (c *Cache) Lend(bytes int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.lent = max(bytes, 0)
+	c.makeRoom(c.now())
 }
 
 // now is in Unix nanoseconds.

@@ -71,7 +71,7 @@ func (c *Cache) fetch(ctx context.Context, s scope, batches ...Wanted) error {
 
 // fetchMisses also reports whether its error may be due to keys that only other callers asked for.
 func (c *Cache) fetchMisses(ctx context.Context, read *Read, batches []Wanted, mayJoin bool) (othersAtFault bool, err error) {
-	own, flights := c.newFlight(), map[*flight]int{}
+	own, flights := c.newFlight(read), map[*flight]int{}
 	c.mu.Lock()
 	if c.ctx.Err() != nil {
 		c.mu.Unlock()

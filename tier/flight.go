@@ -7,9 +7,6 @@ import (
 	"time"
 )
 
-// maxTurnWait is how long a load waits for one of [Options.MaxLoads] turns.
-const maxTurnWait = 500 * time.Millisecond
-
 // flight fetches one caller's misses, for all who need them. It has a goroutine of its own, so
 // that no caller's cancellation fails the others.
 type flight struct {
@@ -18,6 +15,8 @@ type flight struct {
 	start Position
 	began int64
 	tasks []task
+	// firstLoad is set if the read that launched it has not yet been to the database.
+	firstLoad bool
 
 	sharing     context.Context
 	stopSharing context.CancelFunc
@@ -28,7 +27,9 @@ type flight struct {
 	sharedWait time.Duration
 }
 
-func (c *Cache) newFlight() *flight { return &flight{cache: c, began: c.now()} }
+func (c *Cache) newFlight(of *Read) *flight {
+	return &flight{cache: c, began: c.now(), firstLoad: of.Source() != FromLoader}
+}
 
 func (f *flight) launch() {
 	f.done = make(chan struct{})
@@ -90,10 +91,11 @@ func (f *flight) load(tasks []task) {
 // callLoaders takes a turn, and returns the position that the loaders saw.
 func (f *flight) callLoaders(tasks []task) (Position, error) {
 	c := f.cache
-	if err := c.takeTurn(); err != nil {
+	began, err := c.takeTurn(f.firstLoad)
+	if err != nil {
 		return Position{}, err
 	}
-	defer func() { <-c.turns }()
+	defer c.turns.end(began)
 	c.counters.loads.Add(1)
 
 	ctx, cancel := context.WithTimeout(c.ctx, c.options.LoadTimeout)
@@ -136,25 +138,6 @@ func (f *flight) callLoaders(tasks []task) (Position, error) {
 			return Position{}, ErrClosed
 		}
 		return Position{}, fmt.Errorf("the loader did not return in %v: %w", c.options.LoadTimeout, ctx.Err())
-	}
-}
-
-func (c *Cache) takeTurn() error {
-	select {
-	case c.turns <- struct{}{}:
-		return nil
-	default:
-	}
-	timeout := time.NewTimer(maxTurnWait)
-	defer timeout.Stop()
-	select {
-	case c.turns <- struct{}{}:
-		return nil
-	case <-timeout.C:
-		c.counters.loadsShed.Add(1)
-		return ErrBusy
-	case <-c.ctx.Done():
-		return ErrClosed
 	}
 }
 

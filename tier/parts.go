@@ -23,6 +23,7 @@ func (b *building) add(part origin) {
 func gather[V any](ctx context.Context, c *Cache, s scope, build func(context.Context) (V, error)) (V, []origin, error) {
 	inner := &Read{Context: ctx, cache: c, now: s.now, building: &building{parts: make([]origin, 0, 8)}}
 	if s.read != nil {
+		inner.reached(s.read.Source())
 		inner.sharedWait.Store(s.read.sharedWait.Load())
 	}
 	value, err := build(inner)

@@ -3,6 +3,7 @@ package tier
 import (
 	"context"
 	"sync/atomic"
+	"time"
 )
 
 // Source is a tier, from the nearest to the deepest.
@@ -36,15 +37,19 @@ type Read struct {
 // a lookup with any other context is a read by itself.
 func (c *Cache) Begin(ctx context.Context, atLeast Position) (*Read, error) {
 	read := new(Read)
-	if err := c.BeginIn(ctx, read, atLeast); err != nil {
+	if err := c.BeginIn(ctx, read, time.Now(), atLeast); err != nil {
 		return nil, err
 	}
 	return read, nil
 }
 
-// BeginIn is Begin in memory that the caller provides, and may use again once its lookups have returned.
-func (c *Cache) BeginIn(ctx context.Context, read *Read, atLeast Position) error {
-	now := c.now()
+// BeginIn is Begin for a server that counts nanoseconds. It takes the time at which the request
+// arrived, and memory that the caller may use again once its lookups have returned.
+func (c *Cache) BeginIn(ctx context.Context, read *Read, arrived time.Time, atLeast Position) error {
+	now := c.bornAt + int64(arrived.Sub(c.born))
+	if c.options.Now != nil {
+		now = c.now()
+	}
 	*read = Read{Context: ctx, cache: c, now: instantAt(now)}
 	return c.ensureFresh(ctx, now, atLeast)
 }

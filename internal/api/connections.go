@@ -7,13 +7,13 @@ import (
 	"log/slog"
 	"net"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/valyala/fasthttp"
 )
 
 const (
-	maxConnections = 8192
 	maxHeaderBytes = 16 << 10
 	// transferTimeout replaces the usual timeouts for large bodies: 10 MiB at 90 kB/s.
 	transferTimeout = 2 * time.Minute
@@ -25,7 +25,6 @@ const (
 func NewHTTPServer(handler fasthttp.RequestHandler, logger *slog.Logger) *fasthttp.Server {
 	return &fasthttp.Server{
 		Handler:        handler,
-		Concurrency:    maxConnections,
 		ReadBufferSize: maxHeaderBytes,
 		// A larger answer skips this buffer, and leaves with its headers in one writev.
 		WriteBufferSize: 4 << 10,
@@ -58,7 +57,14 @@ func (l serverLog) Printf(format string, args ...any) {
 }
 
 // Serve answers connections until the listener is closed. Those still open carry on until Drain.
-func (s *Server) Serve(listener net.Listener) error { return s.http.Serve(listener) }
+func (s *Server) Serve(listener net.Listener) error {
+	var lending sync.WaitGroup
+	defer lending.Wait()
+	ctx, stop := context.WithCancel(s.ctx)
+	defer stop()
+	lending.Go(func() { s.lendToConnections(ctx) })
+	return s.http.Serve(listener)
+}
 
 // Drain waits, once Serve has returned, until every request is answered or ctx ends.
 //

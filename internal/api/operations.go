@@ -42,7 +42,7 @@ func (s *Server) refuseErased(x *exchange) error {
 	}
 	ctx, cancel := context.WithTimeout(s.ctx, 500*time.Millisecond)
 	defer cancel()
-	err := s.Reader.Begin(ctx, &x.reading, tier.Position{})
+	err := s.Reader.Begin(ctx, &x.reading, x.http.Time(), tier.Position{})
 	if err == nil {
 		err = x.reading.SignIn(x.caller)
 	}

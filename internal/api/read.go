@@ -30,12 +30,12 @@ func (s *Server) start(x *exchange) error {
 	at := tier.ParsePosition(x.header(positionHeader))
 	// Wait for each. The later one alone won't do: it is ignored if the log doesn't reach it.
 	if cookie := tier.ParsePosition(textOf(x.http.Request.Header.Cookie(positionCookie))); cookie.Seq != 0 && cookie != at {
-		x.startErr = s.Reader.Begin(s.ctx, &x.reading, cookie)
+		x.startErr = s.Reader.Begin(s.ctx, &x.reading, x.http.Time(), cookie)
 		if x.startErr != nil || at.Seq == 0 {
 			return x.startErr
 		}
 	}
-	x.startErr = s.Reader.Begin(s.ctx, &x.reading, at)
+	x.startErr = s.Reader.Begin(s.ctx, &x.reading, x.http.Time(), at)
 	return x.startErr
 }
 

@@ -94,6 +94,7 @@ func New(options Options) *Server {
 	s.copies.New = func() any { return &pageCopy{pool: &s.copies} }
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.http = NewHTTPServer(s.handle, s.Logger)
+	s.http.Concurrency = maxConnections(s.Cache.Stats().MaxBytes)
 	s.http.ErrorHandler = s.refuseMalformed
 	s.registry = metrics.NewRegistry(metrics.Node{
 		Version: s.Version, Requests: s.requests, Cache: s.Cache, Redis: s.Redis, Connections: s.connections,

@@ -3,6 +3,7 @@ package feed
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/tierfeed/tierfeed/internal/change"
 	"github.com/tierfeed/tierfeed/internal/post"
@@ -18,9 +19,9 @@ type Read struct {
 }
 
 // Begin starts an anonymous read that shows at least the given position.
-func (r *Reader) Begin(ctx context.Context, read *Read, at tier.Position) error {
+func (r *Reader) Begin(ctx context.Context, read *Read, arrived time.Time, at tier.Position) error {
 	read.reader, read.ctx, read.session = r, &read.fresh, session{}
-	return r.cache.BeginIn(ctx, read.ctx, at)
+	return r.cache.BeginIn(ctx, read.ctx, arrived, at)
 }
 
 // Source is the deepest tier that the read has needed.

@@ -1,0 +1,38 @@
+package api
+
+import (
+	"context"
+	"time"
+)
+
+// Connections are paid for out of the cache's budget, so that a crowd of them shrinks the cache
+// instead of pushing the process past its memory bound.
+const (
+	// connectionBytes is a connection's buffers and its goroutine's stack.
+	connectionBytes = 40 << 10
+	// freeConnections fit in the memory that a node has beside its cache.
+	freeConnections = 256
+	minConnections  = 1280
+	lendInterval    = 100 * time.Millisecond
+)
+
+// lendable leaves the cache a quarter of its budget, whatever the crowd.
+func lendable(cacheSize int64) int64 { return cacheSize * 3 / 4 }
+
+func maxConnections(cacheSize int64) int {
+	return minConnections + int(lendable(cacheSize)/connectionBytes)
+}
+
+func (s *Server) lendToConnections(ctx context.Context) {
+	most := lendable(s.Cache.Stats().MaxBytes)
+	ticker := time.NewTicker(lendInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			s.Cache.Lend(min(int64(s.connections()-freeConnections)*connectionBytes, most))
+		}
+	}
+}
