@@ -16,57 +16,27 @@ const (
 	batchTime = 25 * time.Millisecond
 )
 
-// A commit costs as much as dozens of likes. So while writes overlap, batches start paceFactor times
-// as far apart as one takes, within these bounds. A batch that is worthwhile, and as large as the
-// one before, goes at once. A lone client's writes never overlap, and never wait.
-const (
-	paceFactor = 10
-	minPace    = 5 * time.Millisecond
-	maxPace    = 12 * time.Millisecond
-	worthwhile = 64
-)
-
 func (w *Writer) writeBatches(queue <-chan *command) {
 	var (
-		batch    []*command
-		previous int
-		paced    time.Time
+		batch []*command
+		pace  pacer
 	)
 	for {
 		if len(batch) == 0 {
 			select {
 			case cmd := <-queue:
-				batch = []*command{cmd}
+				batch = pace.gather(queue, cmd)
 			case <-w.life.Done():
 				return
-			}
-			if previous > 1 {
-				batch = gather(queue, batch, max(previous, worthwhile), paced)
 			}
 		}
 		for len(batch) < maxBatch && len(queue) > 0 {
 			batch = append(batch, <-queue)
 		}
-		previous = len(batch)
-		began := time.Now()
+		size, began := len(batch), time.Now()
 		batch = w.commit(batch)
-		paced = began.Add(min(max(paceFactor*time.Since(began), minPace), maxPace))
+		pace.committed(size, began)
 	}
-}
-
-// gather adds commands as they come, until there are enough or the time is up.
-func gather(queue <-chan *command, batch []*command, enough int, until time.Time) []*command {
-	timeUp := time.NewTimer(time.Until(until))
-	defer timeUp.Stop()
-	for len(batch) < enough {
-		select {
-		case cmd := <-queue:
-			batch = append(batch, cmd)
-		case <-timeUp.C:
-			return batch
-		}
-	}
-	return batch
 }
 
 // commit answers the commands, but for those that it returns for lack of time. A batch that fails is
