@@ -110,17 +110,28 @@ func repeat[T any](rounds int, experiment func(round int) (T, error)) ([]T, erro
 
 // race has the contenders take turns, and gives each one's medians. The first is tierfeed.
 func (b *bench) race(contenders ...*contender) ([]figures, error) {
+	return b.raceIn(b.rounds, b.round, contenders)
+}
+
+// sprint is race for a steady workload whose targets are a few percent from its baseline's. A
+// shared machine drifts by more than that within seconds, so the same time goes into shorter rounds.
+func (b *bench) sprint(contenders ...*contender) ([]figures, error) {
+	const split = 7
+	return b.raceIn(b.rounds*split, b.round/split, contenders)
+}
+
+func (b *bench) raceIn(count int, length time.Duration, contenders []*contender) ([]figures, error) {
 	var servers []*testenv.Process
 	for _, c := range contenders {
 		servers = append(servers, c.side...)
 	}
 	rounds := make([][]figures, len(contenders))
-	for round := range b.rounds {
+	for round := range count {
 		for turn := range contenders {
 			// Another goes first each time.
 			i := (round + turn) % len(contenders)
 			b.settle(servers...)
-			measured, _, err := b.measure(b.ctx, contenders[i], leadIn, b.round)
+			measured, _, err := b.measure(b.ctx, contenders[i], min(leadIn, length/4), length)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", contenders[i].name, err)
 			}

@@ -107,7 +107,7 @@ func hotWithRedis(b *bench, c *cluster) error {
 	if err != nil {
 		return err
 	}
-	results, err := b.race(n.rotating(all), floor)
+	results, err := b.sprint(n.rotating(all), floor)
 	if err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ func raceHotPage(b *bench, n *node, viewers int, form func(viewer int) call) (ou
 	if err != nil {
 		return ours, floor, nginx, err
 	}
-	results, err := b.race(n.rotating(all), fixed, proxy)
+	results, err := b.sprint(n.rotating(all), fixed, proxy)
 	if err != nil {
 		return ours, floor, nginx, err
 	}
