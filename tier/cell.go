@@ -17,6 +17,8 @@ type cell struct {
 	deadline int64
 	size     int64
 	resident resident
+	// spared is what the cell and its parts count towards memory.spared.
+	spared int64
 
 	// The ring of all cells, for eviction.
 	older, newer *cell

@@ -24,7 +24,7 @@ type memoEntry[V any] struct {
 }
 
 // visitSample is how seldom a hit is noted for eviction, which means a trip to the cell's memory.
-const visitSample = 8
+const visitSample = 16
 
 // NewMemo adds a memo to the cache.
 func NewMemo[K comparable, V any](cache *Cache, name string) *Memo[K, V] {
@@ -49,7 +49,8 @@ func (m *Memo[K, V]) Cached(read *Read, key K) (V, bool) {
 }
 
 // Build is Put for a value made from the cache's collections, as [Views.Build] does it.
-// A change to any of its parts drops it.
+// A change to any of its parts drops it. Such values are spared eviction while they take under a
+// third of the cache, so that a scan doesn't push out viewers who come back only now and then.
 func (m *Memo[K, V]) Build(read *Read, key K, size int, ttl time.Duration, build func(context.Context) (V, error)) (V, error) {
 	s := scope{read.now, read}
 	s.use(origin{})
@@ -90,6 +91,13 @@ func (m *Memo[K, V]) store(key K, value V, referred int, ttl time.Duration, part
 	c.memory.insert(&added.cell)
 	c.memory.changed(&added.cell, size)
 	added.linkParts(parts)
+	if len(parts) > 0 {
+		added.spared = added.size
+		for _, part := range parts {
+			added.spared += part.cell.size
+		}
+		c.memory.spared += added.spared
+	}
 	m.entries.Store(key, memoEntry[V]{added.expires.Load(), value, &added.cell})
 	c.makeRoom(now)
 }

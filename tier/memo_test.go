@@ -46,3 +46,35 @@ func TestABuiltMemoGoesWithItsPartAndIsNotKeptIfThatChangedMeanwhile(t *testing.
 	build(func() {})
 	holds(3)
 }
+
+func TestAScanLeavesBuiltMemosUntilTheyPassTheirShare(t *testing.T) {
+	cache := openCache(t, tier.Options{MaxBytes: 1 << 20})
+	items := tier.NewItems(cache, tier.ItemOptions[int, int]{
+		Name: "item",
+		Load: func(context.Context, []int) (map[int]int, error) { return nil, nil },
+	})
+	memo := tier.NewMemo[int, int](cache, "memo")
+	read, err := cache.Begin(t.Context(), tier.Position{})
+	equal(t, "error", err, nil)
+	survivors := func(viewers int) (kept int) {
+		for viewer := range viewers {
+			_, err := memo.Build(read, viewer, 0, time.Minute, func(ctx context.Context) (int, error) {
+				_, _, err := items.Get(ctx, -viewer)
+				return 0, err
+			})
+			equal(t, "error", err, nil)
+		}
+		_, err := items.GetMany(read, upTo(20_000))
+		equal(t, "error", err, nil)
+		for viewer := range viewers {
+			if _, ok := memo.Cached(read, viewer); ok {
+				kept++
+			}
+		}
+		return kept
+	}
+	equal(t, "of a few viewers", survivors(200), 200)
+	if kept := survivors(5000); kept < 200 || kept > 600 {
+		t.Errorf("%d of many viewers were kept, which is not about a third of the cache", kept)
+	}
+}

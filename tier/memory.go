@@ -3,6 +3,8 @@ package tier
 // cellOverhead is what a cell costs beside its value: itself, and its places in two maps.
 const cellOverhead = 320
 
+const sparedShare = 3
+
 // memory holds the cells of all collections: by topic for changes, and in a ring for eviction.
 // Cache.mu guards it.
 type memory struct {
@@ -11,6 +13,8 @@ type memory struct {
 	hand  *cell
 	cells int
 	bytes int64
+	// spared is the size of what [Memo.Build] made. Up to a share of the budget, it is not evicted.
+	spared int64
 }
 
 func (m *memory) insert(c *cell) {
@@ -32,6 +36,7 @@ func (m *memory) remove(c *cell) {
 	c.resident.forget()
 	m.empty(c)
 	m.bytes -= c.size
+	m.spared -= c.spared
 	if m.cells--; m.cells == 0 {
 		m.hand = nil
 	} else if m.hand == c {
@@ -106,6 +111,7 @@ func (m *memory) shrink(budget int64, now instant) (evicted uint64) {
 		case c.expired(now.nanos) && c.heat.hits(now) == 0:
 			// One with hits may be hot, which only its next lookup finds out.
 			m.remove(c)
+		case c.spared > 0 && m.spared <= budget/sparedShare:
 		case m.bytes > budget && !c.visited.Swap(false):
 			m.remove(c)
 			evicted++

@@ -58,9 +58,9 @@ func (o OverlayOptions[K]) loadShards(ctx context.Context, keys []shardKey[K]) (
 
 // Set is one viewer's ids as they were when [Overlay.Of] was called. Keep it only in a view.
 type Set[K Key] struct {
-	// highest is the index of the bitmap's first word.
-	highest uint64
-	whole   bitmap
+	// The bitmap's highest word is at hand, since it settles the newest page for most viewers.
+	top  word
+	rest bitmap
 	// sharded is set if the viewer has too many ids to hold in one piece.
 	sharded *Overlay[K]
 	viewer  K
@@ -83,7 +83,7 @@ func (o *Overlay[K]) Of(ctx context.Context, viewer K) (Set[K], error) {
 	case len(whole) == 0:
 		return Set[K]{}, nil
 	default:
-		return Set[K]{highest: whole[0].index, whole: whole}, nil
+		return Set[K]{top: whole[0], rest: whole[1:]}, nil
 	}
 }
 
@@ -93,7 +93,7 @@ func (s *Set[K]) Match(ctx context.Context, probe *Probe, held func(index int)) 
 	if s.sharded != nil {
 		return s.sharded.matchShards(ctx, s.viewer, probe.ids, held)
 	}
-	probe.match(s.whole, s.highest, held)
+	probe.match(s.top, s.rest, held)
 	return nil
 }
 
