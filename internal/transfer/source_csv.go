@@ -16,6 +16,8 @@ import (
 // unnamed stands for a column without a name, as a separator at the end of each row makes.
 const unnamed = ignored + 1
 
+const quoteSeparators = "a cell that holds the separator or a line break must be in quotes"
+
 // csvSource reads posts from a table.
 type csvSource struct {
 	names *naming
@@ -107,21 +109,19 @@ func (s *csvSource) readHeader(cells []string) error {
 
 func (s *csvSource) read(cells []string, r *row) error {
 	*r = row{kind: store.KindPost}
-	for i := range max(len(cells), len(s.columns)) {
-		f := unnamed
-		if i < len(s.columns) {
-			f = s.columns[i]
-		}
+	for i, cell := range cells {
 		switch {
-		case i >= len(cells) && f != unnamed:
-			// The row may have been cut off before the cell that makes it private.
-			return fmt.Errorf("the row has %s, but the header has %d", Count(int64(len(cells)), "cell"), len(s.columns))
-		case i >= len(cells) || f == ignored || !filled(cells[i]):
-		case f == unnamed:
-			return fmt.Errorf("cell %d holds %s, but its column has no name; a cell that holds the separator must be in quotes", i+1, quote(cells[i]))
-		default:
-			r.values[f] = value{formCell, cells[i]}
+		case !filled(cell):
+		case i >= len(s.columns) || s.columns[i] == unnamed:
+			return fmt.Errorf("cell %d holds %s, but its column has no name; %s", i+1, quote(cell), quoteSeparators)
+		case s.columns[i] != ignored:
+			r.values[s.columns[i]] = value{formCell, cell}
 		}
+	}
+	// A long row has its cells in the wrong columns, even if its last is empty. A short one may have
+	// been cut off before the cell that makes it private.
+	if len(cells) > len(s.columns) || slices.ContainsFunc(s.columns[len(cells):], func(f field) bool { return f != unnamed }) {
+		return fmt.Errorf("the row has %s, but the header has %d; %s", Count(int64(len(cells)), "cell"), len(s.columns), quoteSeparators)
 	}
 	if r.has(fieldType) && r.keyword(fieldType) != store.KindPost.String() {
 		r.refuse(fieldType, "but a CSV file holds only posts")

@@ -113,6 +113,7 @@ func TestAmbiguousCSVIsRefusedByLineAndCause(t *testing.T) {
 		"2,a,caf\xe9,,":        "not Unicode",
 		"2,a,t,":               "4 cells",
 		"2,a,t,,,private":      "cell 6",
+		"2,a,Hi, 1746086400,,": "6 cells",
 		"2,a,\"open,,\n3,a,t,": "in quotes",
 		"2,a,5\" disk,,":       "in quotes",
 		"2,,t,,":               "author is required",
