@@ -223,7 +223,7 @@ func (c *bulkChunk) addImages(ctx context.Context) error {
 			return err
 		}
 		upload.Post, held[upload.Key] = r.PostID, upload
-		used[r.User] += upload.Size
+		used[r.User] += max(upload.Size, post.MinUploadCharge)
 		c.tx.Emit(change.Upload(upload.Key))
 		if err := c.tx.InsertUpload(ctx, upload, ""); err != nil {
 			return err

@@ -217,6 +217,22 @@ func TestLimitsCountWhatTheSiteAlreadyHolds(t *testing.T) {
 	}
 }
 
+func TestTinyImagesFillTheQuotaWhateverTheChunks(t *testing.T) {
+	image := func(key, size int) string {
+		return fmt.Sprintf(`{"type":"image","key":"%032x","user":"a","contentType":"image/png","size":%d,"sha256":"%064x"}`+"\n", key, size, key)
+	}
+	var text strings.Builder
+	for key, room := 10, post.MaxUploadBytes-2*post.MinUploadCharge; room > 0; key, room = key+1, room-post.MaxImageBytes {
+		text.WriteString(image(key, min(room, post.MaxImageBytes)))
+	}
+	text.WriteString(image(1, 1) + image(2, 1) + image(3, 1))
+	for _, chunk := range []int{1, 1000} {
+		opts := fromText(text.String())
+		opts.maxChunk = chunk
+		wantText(t, "summary", mustImport(t, newStore(t), opts), "Imported 1 user, 105 images.\nSkipped 1 image past a user's limit.")
+	}
+}
+
 func TestBadLineIsNamedAndNothingIsImported(t *testing.T) {
 	db := newStore(t)
 	mustImport(t, db, fromText(`{"type":"post","id":"5","author":"old","title":"t"}`))
