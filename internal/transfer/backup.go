@@ -44,7 +44,7 @@ func Backup(ctx context.Context, db *store.Store, opts BackupOptions) (summary B
 			}
 		}
 	}()
-	b := backup{BackupOptions: opts, images: map[string]imageCopy{}}
+	b := backup{BackupOptions: opts, missing: map[string]bool{}}
 	if b.from, err = blob.Open(ctx, filepath.Join(opts.Data, blob.DefaultFolder)); err != nil {
 		return summary, err
 	}
@@ -56,16 +56,18 @@ func Backup(ctx context.Context, db *store.Store, opts BackupOptions) (summary B
 	}
 	// Files have no snapshots: an image may be deleted after the database's was taken. Then a newer
 	// one is needed, for which only the images that have come since are left to copy.
-	for stale := true; stale && err == nil; b.round++ {
+	for round, stale := 0, true; stale && err == nil; round++ {
 		err = db.Freeze(ctx, func(frozen store.Frozen) (err error) {
 			if opts.frozen != nil {
 				opts.frozen()
 			}
-			if stale, err = b.copyImages(ctx, frozen); err != nil || stale {
+			if summary, stale, err = b.copyImages(ctx, frozen); err != nil || stale {
 				return err
 			}
-			if summary, err = b.dropUnnamed(ctx); err != nil {
-				return err
+			if round > 0 {
+				if err := b.dropUnnamed(ctx, frozen); err != nil {
+					return err
+				}
 			}
 			return b.copyDatabase(ctx, frozen)
 		})
@@ -93,14 +95,8 @@ const partialName = store.FileName + ".partial"
 type backup struct {
 	BackupOptions
 	from, to blob.Store
-	round    int
-	images   map[string]imageCopy
-}
-
-type imageCopy struct {
-	// named is the last round whose snapshot had the image.
-	named int
-	found bool
+	// missing holds the keys of the images that were looked for in vain.
+	missing map[string]bool
 }
 
 func (b *backup) copySecret() error {
@@ -119,30 +115,37 @@ func (b *backup) copySecret() error {
 
 // copyImages reports whether an image has gone since the snapshot. One that was already missing
 // before it is lost, and no newer snapshot would help.
-func (b *backup) copyImages(ctx context.Context, frozen store.Frozen) (stale bool, err error) {
+func (b *backup) copyImages(ctx context.Context, frozen store.Frozen) (summary BackupSummary, stale bool, err error) {
 	bar := newBar(b.Progress, "Copying images", -1, true)
 	defer bar.close()
 	for after := ""; ; {
 		images, err := frozen.Images(ctx, after, imageBatch)
 		if err != nil || len(images) == 0 {
-			return stale, err
+			return summary, stale, err
 		}
 		for _, image := range images {
-			state, tried := b.images[image.Key]
-			if !tried {
-				if state.found, err = b.copyImage(ctx, image.Key, image.ContentType); err != nil {
-					return false, err
-				}
-				stale = stale || !state.found
-				bar.add(int(image.Size))
+			if after = image.Key; b.missing[image.Key] {
+				summary.Lost++
+				continue
 			}
-			state.named, after = b.round, image.Key
-			b.images[image.Key] = state
+			switch found, err := b.copyImage(ctx, image.Key, image.ContentType); {
+			case err != nil:
+				return summary, false, err
+			case found:
+				summary.Images++
+				bar.add(int(image.Size))
+			default:
+				b.missing[image.Key], stale = true, true
+			}
 		}
 	}
 }
 
+// copyImage copies an image unless an earlier round has.
 func (b *backup) copyImage(ctx context.Context, key, contentType string) (found bool, err error) {
+	if copied, err := b.to.Open(ctx, key); err == nil {
+		return true, copied.Close()
+	}
 	image, err := b.from.Open(ctx, key)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
@@ -154,20 +157,17 @@ func (b *backup) copyImage(ctx context.Context, key, contentType string) (found 
 }
 
 // dropUnnamed removes the images that only earlier snapshots had, which nothing else ever would.
-func (b *backup) dropUnnamed(ctx context.Context) (summary BackupSummary, err error) {
-	for key, state := range b.images {
-		switch {
-		case state.named != b.round:
-			if err := b.to.Delete(ctx, key); err != nil {
-				return summary, err
-			}
-		case state.found:
-			summary.Images++
-		default:
-			summary.Lost++
+func (b *backup) dropUnnamed(ctx context.Context, frozen store.Frozen) error {
+	return filepath.WalkDir(filepath.Join(b.Target, blob.DefaultFolder), func(_ string, file fs.DirEntry, err error) error {
+		if err != nil || file.IsDir() {
+			return err
 		}
-	}
-	return summary, nil
+		named, err := frozen.Uploads(ctx, []string{file.Name()})
+		if err != nil || len(named) > 0 {
+			return err
+		}
+		return b.to.Delete(ctx, file.Name())
+	})
 }
 
 func (b *backup) copyDatabase(ctx context.Context, frozen store.Frozen) error {

@@ -344,3 +344,28 @@ func TestBackupNeverNamesAnImageThatWentMeanwhile(t *testing.T) {
 	restored.Get("knowposts/detail/" + ids[0]).Want(404)
 	restored.Get(images[1]).Want(200)
 }
+
+func TestBackupDropsAnImageThatOnlyAnEarlierSnapshotHad(t *testing.T) {
+	site := apptest.New(t, apptest.Options{Configure: inData})
+	ann := site.User("ann")
+	kept, copied, missed := ann.Publish("t").ID, ann.Publish("t").ID, ann.Publish("t").ID
+	image := ann.AddImage(kept)
+	ann.AddImage(copied)
+	ann.AddImage(missed)
+	target := t.TempDir()
+	summary, err := Backup(t.Context(), beside(t, site), BackupOptions{Data: site.Config.Data, Target: target, frozen: sync.OnceFunc(func() {
+		// The first round misses one image, and copies another whose post the second won't have.
+		ann.Delete("knowposts/" + missed).Want(204)
+		key := filepath.Base(site.Anonymous().Detail(copied).Images[0])
+		file := filepath.Join(app.ImageDir(site.Config.Data), key[:2], key)
+		ann.Delete("knowposts/" + copied).Want(204)
+		err := errors.Join(site.Writer.CleanUpNow(t.Context()), site.Writer.SweepNow(t.Context()), os.WriteFile(file, apptest.PNG(), 0o600))
+		if err != nil {
+			t.Fatal(err)
+		}
+	})})
+	files, _ := filepath.Glob(filepath.Join(app.ImageDir(target), "??", "*"))
+	if err != nil || summary != (BackupSummary{Images: 1}) || len(files) != 1 || filepath.Base(files[0]) != filepath.Base(image) {
+		t.Error(summary, err, files)
+	}
+}
