@@ -263,6 +263,7 @@ func watchTraffic(t *testing.T, site *apptest.Site, p *tab) {
 	p.until(`parseFloat(document.querySelector(".legend .memory dd").textContent) > 0`)
 	p.until(`parseFloat(document.querySelector(".legend .p99 dd").textContent) > 0`)
 	p.see(".hot-keys td", " s")
+	p.see(".hot-keys td", "Rendered feed page page:")
 	p.see(".toast:not(.failed)", "requests")
 	if counts := site.Anonymous().Counts(id); counts.Like != 0 {
 		t.Errorf("the traffic left %d likes behind", counts.Like)

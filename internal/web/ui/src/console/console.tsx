@@ -6,6 +6,7 @@ import { usePoll, useTitle } from "../core/hooks";
 import { type Stats, tiers } from "../core/types";
 import { Pending } from "../parts/notice";
 import { Chart, chartSpan } from "./chart";
+import { HotKeys } from "./hot-keys";
 import { Reports } from "./reports";
 import { between, type Sample } from "./samples";
 import { runTraffic } from "./traffic";
@@ -123,43 +124,6 @@ function Tiles({ stats, rate }: { stats: Stats; rate: number }): VNode {
         t.cacheHint(format.mebibytes(cache.budget), format.count(cache.entries)),
       )}
     </dl>
-  );
-}
-
-function HotKeys({ keys }: { keys: Stats["hotKeys"] }): VNode {
-  const { t, format } = useApp();
-  return (
-    <section class="panel hot-keys">
-      <h2>
-        {t.hotKeys} <small>{t.hotKeysHint}</small>
-      </h2>
-      {keys.length === 0 ? (
-        <p class="end">{t.noHotKeys}</p>
-      ) : (
-        <table>
-          <thead>
-            <tr>
-              <th>{t.key}</th>
-              <th>{t.hits}</th>
-              <th>{t.level}</th>
-              <th>TTL</th>
-            </tr>
-          </thead>
-          <tbody>
-            {keys.slice(0, 10).map(({ key, hits, level, ttlSeconds }) => (
-              <tr key={key}>
-                <td title={key}>{key}</td>
-                <td>{format.count(hits)}</td>
-                <td>
-                  <span class={`badge level-${level}`}>{level}</span>
-                </td>
-                <td>{format.count(ttlSeconds)} s</td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      )}
-    </section>
   );
 }
 
