@@ -1,9 +1,14 @@
 package api
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"strings"
+	"time"
 
 	"github.com/tierfeed/tierfeed/internal/post"
+	"github.com/tierfeed/tierfeed/tier"
 )
 
 // access is who may call a route.
@@ -46,11 +51,34 @@ func (s *Server) admit(x *exchange, need access) error {
 	case caller == nil:
 		return post.Unauthorized("this route needs a token: send Authorization: Bearer <JWT>")
 	case caller.Metrics && need != scraper:
-		return post.Forbidden("a metrics token opens /metrics only")
+		return s.forbid(x, "a metrics token opens /metrics only")
 	case need >= admin && !caller.Admin && !caller.Metrics:
-		return post.Forbidden("this route is for admins")
+		return s.forbid(x, "this route is for admins")
 	case need == writer && !caller.Admin:
 		return s.limiter.take(caller.ID, x.http.Time())
+	}
+	return nil
+}
+
+// forbid refuses a caller's role, unless their token is no good at all.
+func (s *Server) forbid(x *exchange, reason string) error {
+	return cmp.Or(s.refuseErased(x), post.Forbidden("%s", reason))
+}
+
+// refuseErased checks the caller as far as the database lets it. It is for answers that show
+// nobody's data: refusals, and the monitoring that is needed most in an outage.
+func (s *Server) refuseErased(x *exchange) error {
+	if s.Cache.Stats().LogDown {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(s.ctx, 500*time.Millisecond)
+	defer cancel()
+	err := s.Reader.Begin(ctx, &x.reading, x.http.Time(), tier.Position{})
+	if err == nil {
+		err = x.reading.SignIn(x.caller)
+	}
+	if refusal, ok := errors.AsType[*post.Error](err); ok && refusal.Code == post.CodeUnauthorized {
+		return err
 	}
 	return nil
 }

@@ -28,7 +28,9 @@ type requestBody struct {
 	size, limit, done int64
 	ended             bool
 	err               error
-	release           func()
+	// release and pace are set if the body has room in the budget.
+	release func()
+	pace    func(done int64)
 }
 
 // openBody refuses a body that is declared larger than limit, before any of it is read. The
@@ -51,7 +53,13 @@ func (s *Server) openBody(x *exchange, limit, held int64) (*requestBody, error) 
 	if body.release, err = s.incoming.take(s.ctx, held); err != nil {
 		return nil, err
 	}
-	return body, x.http.SetReadDeadline(time.Now().Add(transferTimeout))
+	// A body earns its time by filling its room, so one that stalls soon gives the room back.
+	began, grace := time.Now(), s.http.ReadTimeout
+	body.pace = func(done int64) {
+		earned := (transferTimeout - grace) * time.Duration(min(done, held)) / time.Duration(held)
+		_ = x.http.SetReadDeadline(began.Add(grace + earned)) // It fails only where the read will.
+	}
+	return body, nil
 }
 
 func (b *requestBody) Read(p []byte) (int, error) {
@@ -60,6 +68,9 @@ func (b *requestBody) Read(p []byte) (int, error) {
 	}
 	if b.ended {
 		return 0, io.EOF
+	}
+	if b.pace != nil {
+		b.pace(b.done)
 	}
 	n, err := b.stream.Read(p)
 	b.done += int64(n)

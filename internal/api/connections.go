@@ -63,7 +63,7 @@ func (s *Server) Serve(listener net.Listener) error {
 	ctx, stop := context.WithCancel(s.ctx)
 	defer stop()
 	lending.Go(func() { s.lendToConnections(ctx) })
-	return s.http.Serve(listener)
+	return s.http.Serve(gatedListener{listener, s})
 }
 
 // Drain waits, once Serve has returned, until every request is answered or ctx ends.

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -152,6 +153,10 @@ func serve(t *testing.T, server *api.Server) string {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return serveOn(t, server, listener)
+}
+
+func serveOn(t *testing.T, server *api.Server, listener net.Listener) string {
 	served := make(chan error)
 	go func() { served <- server.Serve(listener) }()
 	t.Cleanup(func() {
@@ -174,6 +179,74 @@ func TestASlowOrSilentConnectionIsClosedWithoutAnAnswer(t *testing.T) {
 			t.Errorf("after %q came %q and %v", sent, answer, err)
 		}
 	}
+}
+
+func TestAnIdleConnectionMakesWayAtTheCapAndABusyOneDoesNot(t *testing.T) {
+	options := newSite(t).Options
+	entered, finish := make(chan struct{}), make(chan struct{})
+	options.Pages = map[string]fasthttp.RequestHandler{"/slow": func(*fasthttp.RequestCtx) {
+		entered <- struct{}{}
+		select {
+		case <-finish:
+		case <-t.Context().Done():
+		}
+	}}
+	server := api.New(options)
+	server.SetMaxConnections(2)
+	url := serve(t, server)
+	busy, idle := dial(t, url), dial(t, url)
+	busy.start("GET /slow")
+	<-entered
+	idle.start("GET /healthz")
+	idle.want(200, "ok")
+
+	time.Sleep(time.Second) // How long a connection must have been quiet.
+	newcomer := dial(t, url)
+	newcomer.start("GET /healthz")
+	newcomer.want(200, "ok")
+	if _, err := idle.answers.ReadByte(); !errors.Is(err, io.EOF) {
+		t.Errorf("the idle connection gave %v, want its end", err)
+	}
+
+	newcomer.start("GET /slow")
+	<-entered
+	equal(t, "the connection ends", dial(t, url).want(503, `"UNAVAILABLE"`), true)
+	close(finish)
+	busy.want(200, "")
+	newcomer.want(200, "")
+}
+
+// exhaustedListener fails its first Accept.
+type exhaustedListener struct {
+	net.Listener
+	failed bool
+}
+
+func (l *exhaustedListener) Accept() (net.Conn, error) {
+	if !l.failed {
+		l.failed = true
+		return nil, &net.OpError{Op: "accept", Err: syscall.EMFILE}
+	}
+	return l.Listener.Accept()
+}
+
+func TestRunningOutOfDescriptorsDoesNotEndTheNode(t *testing.T) {
+	site := newSite(t)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	apptest.NewClient(t, serveOn(t, api.New(site.Options), &exhaustedListener{Listener: listener})).Get("/healthz").Want(200)
+	equal(t, "the log tells of it", strings.Contains(site.Logs(), "too many open files"), true)
+}
+
+func TestABodyThatStallsGivesUpItsRoom(t *testing.T) {
+	server := api.New(newSite(t).Options)
+	server.HTTP().ReadTimeout = time.Second
+	w := dial(t, serve(t, server))
+	w.start("POST /api/v1/knowposts", length(7<<20))
+	w.send("{")
+	w.want(400, "too slow")
 }
 
 func TestAPanicFailsOneRequestAndIsLoggedWithoutSecrets(t *testing.T) {

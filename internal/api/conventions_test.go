@@ -196,6 +196,18 @@ func TestAnErasedAdminIsRefusedEverywhere(t *testing.T) {
 	}
 }
 
+func TestAnErasedUsersTokenIsBadRatherThanTooWeak(t *testing.T) {
+	site := newSite(t)
+	site.User("ann").Me()
+	user := site.User("ann")
+	scraper := site.Anonymous().WithToken(apptest.Token(t, "ann", auth.RoleMetrics))
+	site.Admin().Delete("admin/users/ann").Want(204)
+	for _, request := range append(examples(site, "/api/v1/admin/"), [2]string{"GET", "/metrics"}) {
+		user.Do(request[0], request[1], nil).WantError(401, "erased")
+		scraper.Do(request[0], request[1], nil).WantError(401, "erased")
+	}
+}
+
 func TestUnknownRoutesAndMethods(t *testing.T) {
 	site := newSite(t)
 	for _, request := range [][2]string{

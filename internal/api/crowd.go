@@ -19,8 +19,9 @@ const (
 // lendable leaves the cache a quarter of its budget, whatever the crowd.
 func lendable(cacheSize int64) int64 { return cacheSize * 3 / 4 }
 
+// maxConnections leaves a quarter of the file descriptors to images, the database and Redis.
 func maxConnections(cacheSize int64) int {
-	return minConnections + int(lendable(cacheSize)/connectionBytes)
+	return min(minConnections+int(lendable(cacheSize)/connectionBytes), maxDescriptors()/4*3)
 }
 
 func (s *Server) lendToConnections(ctx context.Context) {

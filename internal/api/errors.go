@@ -98,6 +98,11 @@ func (s *Server) refuseMalformed(c *fasthttp.RequestCtx, cause error) {
 	if _, ok := errors.AsType[*fasthttp.ErrSmallBuffer](cause); ok {
 		err = post.Refuse(post.CodeTooLarge, "the request's headers are larger than %d KiB", maxHeaderBytes>>10)
 	}
-	s.fail(&exchange{http: c}, s.unknown, err)
+	s.refuseUnread(c, err)
+}
+
+// refuseUnread answers and counts a request that never reached a handler.
+func (s *Server) refuseUnread(c *fasthttp.RequestCtx, refusal error) {
+	s.fail(&exchange{http: c}, s.unknown, refusal)
 	s.unknown.meter.Observe(c.Response.StatusCode(), 0)
 }

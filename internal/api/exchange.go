@@ -3,9 +3,6 @@ package api
 import (
 	"encoding/binary"
 	"encoding/hex"
-	"errors"
-	"math"
-	"strconv"
 	"strings"
 	"unsafe"
 
@@ -57,25 +54,6 @@ func (x *exchange) header(name string) string {
 
 func (x *exchange) setHeader(name, value string) {
 	x.http.Response.Header.SetCanonical(bytesOf(name), bytesOf(value))
-}
-
-// query returns a copy of a query parameter.
-func (x *exchange) query(name string) string { return string(x.http.QueryArgs().Peek(name)) }
-
-func (x *exchange) numberQuery(name string, absent int) (int, error) {
-	if !x.http.QueryArgs().Has(name) {
-		return absent, nil
-	}
-	return parseNumber(name, x.query(name))
-}
-
-// parseNumber brings a huge number within 32 bits, where limits can be checked without overflow.
-func parseNumber(name, text string) (int, error) {
-	number, err := strconv.Atoi(text)
-	if err != nil && !errors.Is(err, strconv.ErrRange) {
-		return 0, post.Invalid("%s must be a whole number", name)
-	}
-	return min(max(number, math.MinInt32), math.MaxInt32), nil
 }
 
 func (x *exchange) postID() (int64, error) { return post.ParseID("id", x.param) }

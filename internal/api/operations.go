@@ -1,8 +1,6 @@
 package api
 
 import (
-	"context"
-	"errors"
 	"net/http"
 	"net/http/pprof"
 	profiles "runtime/pprof"
@@ -32,24 +30,6 @@ func (s *Server) readiness(x *exchange) error {
 		return err
 	}
 	return s.health(x)
-}
-
-// refuseErased checks the caller as far as the database lets it. These routes show nobody's
-// data, and are needed most in an outage.
-func (s *Server) refuseErased(x *exchange) error {
-	if s.Cache.Stats().LogDown {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(s.ctx, 500*time.Millisecond)
-	defer cancel()
-	err := s.Reader.Begin(ctx, &x.reading, x.http.Time(), tier.Position{})
-	if err == nil {
-		err = x.reading.SignIn(x.caller)
-	}
-	if refusal, ok := errors.AsType[*post.Error](err); ok && refusal.Code == post.CodeUnauthorized {
-		return err
-	}
-	return nil
 }
 
 type statsOutput struct {

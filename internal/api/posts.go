@@ -69,9 +69,7 @@ func (s *Server) createPost(x *exchange) error {
 		return err
 	}
 	x.wrote(position)
-	x.http.SetStatusCode(fasthttp.StatusCreated)
-	x.http.SetContentType(jsonType)
-	x.http.Response.SetBodyRaw(answer.Append(nil))
+	x.sendEncoded(fasthttp.StatusCreated, answer.Append(nil))
 	return nil
 }
 
@@ -185,8 +183,7 @@ func (s *Server) react(reaction post.Reaction, held bool) handler {
 			return err
 		}
 		x.wrote(position)
-		x.http.SetContentType(jsonType)
-		x.http.Response.SetBodyRaw(answers[changed])
+		x.sendEncoded(fasthttp.StatusOK, answers[changed])
 		return nil
 	}
 }

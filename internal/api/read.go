@@ -4,8 +4,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/valyala/fasthttp"
-
 	"github.com/tierfeed/tierfeed/internal/feed"
 	"github.com/tierfeed/tierfeed/internal/post"
 	"github.com/tierfeed/tierfeed/tier"
@@ -55,72 +53,6 @@ func (s *Server) list(kind feed.Feed) handler {
 		}
 		return s.sendAnswer(x, read.Source(), &answer)
 	}
-}
-
-// parseList reads a list's parameters. The query's strings point into the request.
-func parseList(kind feed.Feed, args *fasthttp.Args) (query feed.Query, err error) {
-	query = feed.Query{Feed: kind, Size: feed.DefaultSize}
-	for name, raw := range args.All() {
-		switch value := textOf(raw); string(name) {
-		case "size":
-			query.Size, err = parseNumber("size", value)
-		case "page":
-			query.Page, err = parsePage(value)
-		case "cursor":
-			query.Cursor = value
-		case "since":
-			query.Since = value
-		case "tag", "author", "sort":
-			if kind == feed.Public {
-				err = narrow(&query, textOf(name), value)
-			}
-		case "status":
-			if kind == feed.Mine {
-				query.Feed, err = parseStatus(value)
-			}
-		}
-		if err != nil {
-			break
-		}
-	}
-	return query, err
-}
-
-func parsePage(text string) (int, error) {
-	page, err := parseNumber("page", text)
-	if err == nil && page < 1 {
-		return 0, post.Invalid("page starts at 1")
-	}
-	return page, err
-}
-
-// narrow turns the public feed into one of its three variants.
-func narrow(query *feed.Query, name, value string) error {
-	switch {
-	case query.Feed != feed.Public:
-		return post.Invalid("give only one of tag, author and sort")
-	case name == "tag":
-		query.Feed, query.Subject = feed.Tag, value
-
-	case name == "author":
-		query.Feed, query.Subject = feed.Author, value
-
-	case value == "hot":
-		query.Feed = feed.Hot
-	default:
-		return post.Invalid("sort must be hot; leave it out for newest first")
-	}
-	return nil
-}
-
-func parseStatus(text string) (feed.Feed, error) {
-	switch text {
-	case "published":
-		return feed.Mine, nil
-	case "draft":
-		return feed.Drafts, nil
-	}
-	return feed.Mine, post.Invalid("status must be published or draft")
 }
 
 func (s *Server) batch(x *exchange) error {

@@ -34,10 +34,12 @@ func encode(value any) []byte {
 	return text
 }
 
-func (x *exchange) sendJSON(status int, value any) {
+func (x *exchange) sendJSON(status int, value any) { x.sendEncoded(status, encode(value)) }
+
+func (x *exchange) sendEncoded(status int, text []byte) {
 	x.http.SetStatusCode(status)
 	x.http.SetContentType(jsonType)
-	x.http.Response.SetBodyRaw(encode(value))
+	x.http.Response.SetBodyRaw(text)
 }
 
 // sendWritten answers a write with a value.

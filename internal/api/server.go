@@ -51,6 +51,7 @@ type Options struct {
 type Server struct {
 	Options
 	http *fasthttp.Server
+	gate *gate
 	// ctx is what handlers pass on. It outlasts the drain.
 	ctx      context.Context
 	cancel   context.CancelFunc
@@ -79,6 +80,7 @@ func New(options Options) *Server {
 	cacheSize := options.Cache.Stats().MaxBytes
 	s := &Server{
 		Options:   options,
+		gate:      newGate(maxConnections(cacheSize)),
 		started:   time.Now(),
 		router:    router{exact: map[string][]*endpoint{}},
 		exchanges: sync.Pool{New: func() any { return new(exchange) }},
@@ -94,7 +96,9 @@ func New(options Options) *Server {
 	s.copies.New = func() any { return &pageCopy{pool: &s.copies} }
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.http = NewHTTPServer(s.handle, s.Logger)
-	s.http.Concurrency = maxConnections(s.Cache.Stats().MaxBytes)
+	// The gate is the cap. Connections that it has closed take a moment to free their workers.
+	s.http.Concurrency = 2 * s.gate.most
+	s.http.ConnState = s.gate.observe
 	s.http.ErrorHandler = s.refuseMalformed
 	s.registry = metrics.NewRegistry(metrics.Node{
 		Version: s.Version, Requests: s.requests, Cache: s.Cache, Redis: s.Redis, Connections: s.connections,
@@ -124,6 +128,10 @@ func (s *Server) Routes() []string {
 }
 
 func (s *Server) handle(c *fasthttp.RequestCtx) {
+	answered, gated := s.gate.answered.Load(c.Conn())
+	if gated {
+		answered.Store(answering)
+	}
 	x := s.exchanges.Get().(*exchange)
 	x.http = c
 	e, param := s.router.find(textOf(c.Method()), textOf(c.URI().PathOriginal()))
@@ -133,7 +141,12 @@ func (s *Server) handle(c *fasthttp.RequestCtx) {
 	if err := s.run(x, e); err != nil {
 		s.fail(x, e, err)
 	}
-	s.finish(x, e)
+	s.finish(x)
+	took := time.Since(c.Time())
+	e.meter.Observe(c.Response.StatusCode(), took)
+	if gated {
+		answered.Store(int64(s.age(c.Time()) + took))
+	}
 	*x = exchange{}
 	s.exchanges.Put(x)
 }
@@ -153,8 +166,8 @@ func (s *Server) run(x *exchange, e *endpoint) (err error) {
 	return err
 }
 
-// finish adds what every answer has, and counts it.
-func (s *Server) finish(x *exchange, e *endpoint) {
+// finish adds what every answer has.
+func (s *Server) finish(x *exchange) {
 	x.setHeader(requestIDHeader, x.requestID(s.idSeed))
 	if len(s.CORSOrigins) > 0 {
 		s.allowOrigin(x)
@@ -168,7 +181,6 @@ func (s *Server) finish(x *exchange, e *endpoint) {
 	if x.read {
 		s.requests.Hit(x.source)
 	}
-	e.meter.Observe(x.http.Response.StatusCode(), time.Since(x.http.Time()))
 }
 
 func (s *Server) unrouted(x *exchange) error {

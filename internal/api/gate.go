@@ -1,0 +1,113 @@
+package api
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"math"
+	"net"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/puzpuzpuz/xsync/v4"
+	"github.com/valyala/fasthttp"
+
+	"github.com/tierfeed/tierfeed/internal/post"
+)
+
+const (
+	// minQuiet spares connections that are in steady use, however full the node is.
+	minQuiet = time.Second
+	// closedShare is the part of the cap that is freed at a time, so that few newcomers cost a search.
+	closedShare = 32
+	acceptPause = 50 * time.Millisecond
+	// answering stands for the time of a connection's last answer while a handler makes the next.
+	answering = math.MaxInt64
+)
+
+var errCrowded = post.Refuse(post.CodeUnavailable, "the server has too many connections: try again")
+
+// gate caps the open connections. At the cap it closes those that have been quiet the longest,
+// so that idle or slow clients can't lock the others out.
+type gate struct {
+	most int
+	// answered holds when each connection was accepted or last answered, by [Server.age]. It is a
+	// map because fasthttp uses writev only on a connection that is not wrapped.
+	answered *xsync.Map[net.Conn, *atomic.Int64]
+}
+
+func newGate(most int) *gate { return &gate{most, xsync.NewMap[net.Conn, *atomic.Int64]()} }
+
+func (g *gate) observe(conn net.Conn, state fasthttp.ConnState) {
+	if state == fasthttp.StateClosed || state == fasthttp.StateHijacked {
+		g.answered.Delete(conn)
+	}
+}
+
+// admit reports whether there is room for a new connection.
+func (g *gate) admit(conn net.Conn, now time.Duration) bool {
+	if g.answered.Size() >= g.most && !g.closeQuietest(now) {
+		return false
+	}
+	last := new(atomic.Int64)
+	last.Store(int64(now))
+	g.answered.Store(conn, last)
+	return true
+}
+
+// closeQuietest reports whether it closed any.
+func (g *gate) closeQuietest(now time.Duration) bool {
+	type quiet struct {
+		conn  net.Conn
+		since time.Duration
+	}
+	var found []quiet
+	for conn, last := range g.answered.Range {
+		if since := time.Duration(last.Load()); since <= now-minQuiet {
+			found = append(found, quiet{conn, since})
+		}
+	}
+	slices.SortFunc(found, func(a, b quiet) int { return cmp.Compare(a.since, b.since) })
+	for _, q := range found[:min(len(found), 1+g.most/closedShare)] {
+		g.answered.Delete(q.conn)
+		_ = q.conn.Close()
+	}
+	return len(found) > 0
+}
+
+// gatedListener hands fasthttp the connections that the gate admits.
+type gatedListener struct {
+	net.Listener
+	server *Server
+}
+
+// Accept outlasts a lack of file descriptors or memory, on which fasthttp would stop serving.
+func (l gatedListener) Accept() (net.Conn, error) {
+	s := l.server
+	for {
+		conn, err := l.Listener.Accept()
+		switch {
+		case errors.Is(err, net.ErrClosed):
+			return nil, err
+		case err != nil:
+			if s.faultLog.Allow() {
+				s.Logger.Error("cannot accept a connection", "error", err)
+			}
+			s.gate.closeQuietest(s.age(time.Now()))
+			time.Sleep(acceptPause)
+		case s.gate.admit(conn, s.age(time.Now())):
+			return conn, nil
+		default:
+			var refusal fasthttp.RequestCtx
+			s.refuseUnread(&refusal, errCrowded)
+			refusal.SetConnectionClose()
+			// A new connection's buffer has room for this, so it can't block.
+			_, _ = io.WriteString(conn, refusal.Response.String())
+			_ = conn.Close()
+		}
+	}
+}
+
+// age is the time since the server was made, which no change of the clock disturbs.
+func (s *Server) age(now time.Time) time.Duration { return now.Sub(s.started) }

@@ -1,0 +1,95 @@
+package api
+
+import (
+	"errors"
+	"math"
+	"strconv"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/tierfeed/tierfeed/internal/feed"
+	"github.com/tierfeed/tierfeed/internal/post"
+)
+
+// query returns a copy of a query parameter.
+func (x *exchange) query(name string) string { return string(x.http.QueryArgs().Peek(name)) }
+
+func (x *exchange) numberQuery(name string, absent int) (int, error) {
+	if !x.http.QueryArgs().Has(name) {
+		return absent, nil
+	}
+	return parseNumber(name, x.query(name))
+}
+
+// parseNumber brings a huge number within 32 bits, where limits can be checked without overflow.
+func parseNumber(name, text string) (int, error) {
+	number, err := strconv.Atoi(text)
+	if err != nil && !errors.Is(err, strconv.ErrRange) {
+		return 0, post.Invalid("%s must be a whole number", name)
+	}
+	return min(max(number, math.MinInt32), math.MaxInt32), nil
+}
+
+// parseList reads a list's parameters. The query's strings point into the request.
+func parseList(kind feed.Feed, args *fasthttp.Args) (query feed.Query, err error) {
+	query = feed.Query{Feed: kind, Size: feed.DefaultSize}
+	for name, raw := range args.All() {
+		switch value := textOf(raw); string(name) {
+		case "size":
+			query.Size, err = parseNumber("size", value)
+		case "page":
+			query.Page, err = parsePage(value)
+		case "cursor":
+			query.Cursor = value
+		case "since":
+			query.Since = value
+		case "tag", "author", "sort":
+			if kind == feed.Public {
+				err = narrow(&query, textOf(name), value)
+			}
+		case "status":
+			if kind == feed.Mine {
+				query.Feed, err = parseStatus(value)
+			}
+		}
+		if err != nil {
+			break
+		}
+	}
+	return query, err
+}
+
+func parsePage(text string) (int, error) {
+	page, err := parseNumber("page", text)
+	if err == nil && page < 1 {
+		return 0, post.Invalid("page starts at 1")
+	}
+	return page, err
+}
+
+// narrow turns the public feed into one of its three variants.
+func narrow(query *feed.Query, name, value string) error {
+	switch {
+	case query.Feed != feed.Public:
+		return post.Invalid("give only one of tag, author and sort")
+	case name == "tag":
+		query.Feed, query.Subject = feed.Tag, value
+	case name == "author":
+		query.Feed, query.Subject = feed.Author, value
+	case value == "hot":
+		query.Feed = feed.Hot
+	default:
+		return post.Invalid("sort must be hot; leave it out for newest first")
+	}
+	return nil
+}
+
+func parseStatus(text string) (feed.Feed, error) {
+	switch text {
+	case "published":
+		return feed.Mine, nil
+	case "draft":
+		return feed.Drafts, nil
+	}
+	return feed.Mine, post.Invalid("status must be published or draft")
+}
