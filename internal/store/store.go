@@ -104,7 +104,11 @@ func (s *Store) connect(ctx context.Context, opts Options) error {
 // misplacedPassword spots a password with a bare /, ? or #, the rest of which would be taken for a
 // part of the URL that messages quote.
 func misplacedPassword(address *url.URL) bool {
-	return address.User == nil && strings.Contains(address.Path+address.RawQuery+address.Fragment, "@")
+	if strings.Contains(address.EscapedPath()+address.EscapedFragment(), "@") {
+		return true
+	}
+	// After a user and a database's name, an @ belongs to an option.
+	return strings.Contains(address.RawQuery, "@") && (address.User == nil || address.Path == "")
 }
 
 // reach makes the first connection to a server.

@@ -108,6 +108,10 @@ func TestOpenSaysWhatIsWrongWithoutThePassword(t *testing.T) {
 	}
 	for _, kind := range []string{testenv.MySQL, testenv.Postgres} {
 		place := servers.Server(t, kind).Addr() + "/feed"
+		// The password holds a bare @ and then a / or a ?, so its middle looks like the host.
+		for _, rest := range []string{"/hunter2", "?hunter2"} {
+			cases[kind+"://u:p@"+servers.Server(t, kind).Addr()+rest+"@"+place] = "percent-encode the password"
+		}
 		cases[kind+"://u:hunter2@"+place] = "cannot connect to the database at " + kind + "://" + place
 	}
 	for url, want := range cases {
