@@ -24,6 +24,9 @@ const (
 // requestBody reads a body up to a limit. Its errors are refusals, and it remembers the first.
 type requestBody struct {
 	stream io.Reader
+	// While a read blocks, the seat shows a wait from the request's arrival.
+	seat    *seat
+	arrived time.Duration
 	// size is negative if the client did not declare it.
 	size, limit, done int64
 	ended             bool
@@ -37,7 +40,10 @@ type requestBody struct {
 // handler will hold at most so many of its bytes in memory.
 func (s *Server) openBody(x *exchange, limit, held int64) (*requestBody, error) {
 	body := &x.body
-	*body = requestBody{stream: x.http.RequestBodyStream(), size: int64(x.http.Request.Header.ContentLength()), limit: limit}
+	*body = requestBody{
+		stream: x.http.RequestBodyStream(), seat: x.seat, arrived: s.age(x.http.Time()),
+		size: int64(x.http.Request.Header.ContentLength()), limit: limit,
+	}
 	switch {
 	case body.stream == nil:
 		body.size, body.ended = 0, true
@@ -72,7 +78,9 @@ func (b *requestBody) Read(p []byte) (int, error) {
 	if b.pace != nil {
 		b.pace(b.done)
 	}
+	b.seat.waitFrom(b.arrived)
 	n, err := b.stream.Read(p)
+	b.seat.work()
 	b.done += int64(n)
 	switch {
 	case b.done > b.limit:

@@ -181,7 +181,7 @@ func TestASlowOrSilentConnectionIsClosedWithoutAnAnswer(t *testing.T) {
 	}
 }
 
-func TestAnIdleConnectionMakesWayAtTheCapAndABusyOneDoesNot(t *testing.T) {
+func TestIdleAndStalledConnectionsMakeWayAtTheCapAndBusyOnesDoNot(t *testing.T) {
 	options := newSite(t).Options
 	entered, finish := make(chan struct{}), make(chan struct{})
 	options.Pages = map[string]fasthttp.RequestHandler{"/slow": func(*fasthttp.RequestCtx) {
@@ -192,28 +192,39 @@ func TestAnIdleConnectionMakesWayAtTheCapAndABusyOneDoesNot(t *testing.T) {
 		}
 	}}
 	server := api.New(options)
-	server.SetMaxConnections(2)
+	server.SetMaxConnections(3)
 	url := serve(t, server)
-	busy, idle := dial(t, url), dial(t, url)
-	busy.start("GET /slow")
-	<-entered
+	var busy []wire
+	occupy := func() {
+		w := dial(t, url)
+		w.start("GET /slow")
+		select {
+		case <-entered:
+		case <-time.After(30 * time.Second):
+			t.Fatal("a newcomer found no room")
+		}
+		busy = append(busy, w)
+	}
+	occupy()
+	idle, stalled := dial(t, url), dial(t, url)
+	stalled.start("PATCH /api/v1/profile", length(100))
+	stalled.send("{")
 	idle.start("GET /healthz")
 	idle.want(200, "ok")
 
-	time.Sleep(time.Second) // How long a connection must have been quiet.
-	newcomer := dial(t, url)
-	newcomer.start("GET /healthz")
-	newcomer.want(200, "ok")
-	if _, err := idle.answers.ReadByte(); !errors.Is(err, io.EOF) {
-		t.Errorf("the idle connection gave %v, want its end", err)
+	time.Sleep(2 * time.Second) // A connection must have been quiet for one.
+	occupy()
+	occupy()
+	for _, w := range []wire{idle, stalled} {
+		if _, err := w.answers.ReadByte(); !errors.Is(err, io.EOF) {
+			t.Errorf("a quiet connection gave %v, want its end", err)
+		}
 	}
-
-	newcomer.start("GET /slow")
-	<-entered
 	equal(t, "the connection ends", dial(t, url).want(503, `"UNAVAILABLE"`), true)
 	close(finish)
-	busy.want(200, "")
-	newcomer.want(200, "")
+	for _, w := range busy {
+		w.want(200, "")
+	}
 }
 
 // exhaustedListener fails its first Accept.

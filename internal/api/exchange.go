@@ -24,6 +24,7 @@ const (
 type exchange struct {
 	// http is also a context, which ends as soon as a drain starts. Never pass it on as one.
 	http   *fasthttp.RequestCtx
+	seat   *seat
 	caller *post.Caller
 	// reading is the request's read, once started. signedIn says that it is the caller's.
 	reading           feed.Read

@@ -22,8 +22,6 @@ const (
 	// closedShare is the part of the cap that is freed at a time, so that few newcomers cost a search.
 	closedShare = 32
 	acceptPause = 50 * time.Millisecond
-	// answering stands for the time of a connection's last answer while a handler makes the next.
-	answering = math.MaxInt64
 )
 
 var errCrowded = post.Refuse(post.CodeUnavailable, "the server has too many connections: try again")
@@ -32,27 +30,41 @@ var errCrowded = post.Refuse(post.CodeUnavailable, "the server has too many conn
 // so that idle or slow clients can't lock the others out.
 type gate struct {
 	most int
-	// answered holds when each connection was accepted or last answered, by [Server.age]. It is a
-	// map because fasthttp uses writev only on a connection that is not wrapped.
-	answered *xsync.Map[net.Conn, *atomic.Int64]
+	// seats are in a map because fasthttp uses writev only on a connection that is not wrapped.
+	seats *xsync.Map[net.Conn, *seat]
 }
 
-func newGate(most int) *gate { return &gate{most, xsync.NewMap[net.Conn, *atomic.Int64]()} }
+// seat says since when, by [Server.age], the node has been waiting for a connection's client:
+// for a request or its body, or to take an answer.
+type seat struct{ since atomic.Int64 }
+
+func (s *seat) waitFrom(age time.Duration) { s.since.Store(int64(age)) }
+func (s *seat) work()                      { s.since.Store(math.MaxInt64) }
+
+func newGate(most int) *gate { return &gate{most, xsync.NewMap[net.Conn, *seat]()} }
+
+func (g *gate) seatOf(conn net.Conn) *seat {
+	if found, ok := g.seats.Load(conn); ok {
+		return found
+	}
+	// The gate has just closed the connection.
+	return new(seat)
+}
 
 func (g *gate) observe(conn net.Conn, state fasthttp.ConnState) {
 	if state == fasthttp.StateClosed || state == fasthttp.StateHijacked {
-		g.answered.Delete(conn)
+		g.seats.Delete(conn)
 	}
 }
 
 // admit reports whether there is room for a new connection.
 func (g *gate) admit(conn net.Conn, now time.Duration) bool {
-	if g.answered.Size() >= g.most && !g.closeQuietest(now) {
+	if g.seats.Size() >= g.most && !g.closeQuietest(now) {
 		return false
 	}
-	last := new(atomic.Int64)
-	last.Store(int64(now))
-	g.answered.Store(conn, last)
+	added := new(seat)
+	added.waitFrom(now)
+	g.seats.Store(conn, added)
 	return true
 }
 
@@ -63,14 +75,14 @@ func (g *gate) closeQuietest(now time.Duration) bool {
 		since time.Duration
 	}
 	var found []quiet
-	for conn, last := range g.answered.Range {
-		if since := time.Duration(last.Load()); since <= now-minQuiet {
+	for conn, seated := range g.seats.Range {
+		if since := time.Duration(seated.since.Load()); since <= now-minQuiet {
 			found = append(found, quiet{conn, since})
 		}
 	}
 	slices.SortFunc(found, func(a, b quiet) int { return cmp.Compare(a.since, b.since) })
 	for _, q := range found[:min(len(found), 1+g.most/closedShare)] {
-		g.answered.Delete(q.conn)
+		g.seats.Delete(q.conn)
 		_ = q.conn.Close()
 	}
 	return len(found) > 0

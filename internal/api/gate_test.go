@@ -25,8 +25,7 @@ func TestTheGateClosesOnlyTheLongestQuiet(t *testing.T) {
 	for i, conn := range []*fakeConn{busy, oldest, younger} {
 		g.admit(conn, time.Duration(i))
 	}
-	last, _ := g.answered.Load(busy)
-	last.Store(answering)
+	g.seatOf(busy).work()
 
 	for _, step := range []struct {
 		now      time.Duration

@@ -128,12 +128,9 @@ func (s *Server) Routes() []string {
 }
 
 func (s *Server) handle(c *fasthttp.RequestCtx) {
-	answered, gated := s.gate.answered.Load(c.Conn())
-	if gated {
-		answered.Store(answering)
-	}
 	x := s.exchanges.Get().(*exchange)
-	x.http = c
+	x.http, x.seat = c, s.gate.seatOf(c.Conn())
+	x.seat.work()
 	e, param := s.router.find(textOf(c.Method()), textOf(c.URI().PathOriginal()))
 	if x.param = param; e == nil {
 		e = s.unknown
@@ -144,9 +141,7 @@ func (s *Server) handle(c *fasthttp.RequestCtx) {
 	s.finish(x)
 	took := time.Since(c.Time())
 	e.meter.Observe(c.Response.StatusCode(), took)
-	if gated {
-		answered.Store(int64(s.age(c.Time()) + took))
-	}
+	x.seat.waitFrom(s.age(c.Time()) + took)
 	*x = exchange{}
 	s.exchanges.Put(x)
 }
