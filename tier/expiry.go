@@ -42,7 +42,7 @@ func (c *Cache) warmParts(view *cell, now int64, renewed []outgoing) []outgoing 
 	for i := range view.parts {
 		if part := view.parts[i].part; part.expires.Load() <= expires+int64(c.options.ViewTTL) {
 			part.heat.raise(&view.heat, instantAt(now))
-			renewed = c.keepUntil(renewed, part, until, now)
+			renewed = c.warmParts(part, now, c.keepUntil(renewed, part, until, now))
 		}
 	}
 	return renewed

@@ -34,6 +34,13 @@ func (b *Batch[K, V]) Value(index int) (V, bool) {
 	return b.values[index].value, b.values[index].found
 }
 
+// Ahead makes the batch one that is only fetched for later, and so is no part of the view being built.
+func (b *Batch[K, V]) Ahead() Wanted { return ahead{b} }
+
+type ahead struct{ Wanted }
+
+func (ahead) useAll(scope) {}
+
 // Fetch fills batches from several collections together: their misses cost one round trip to the
 // shared tier, and what is missing there is loaded in one snapshot.
 func (c *Cache) Fetch(ctx context.Context, batches ...Wanted) error {

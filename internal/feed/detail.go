@@ -58,7 +58,7 @@ func (r *Reader) buildDetail(ctx context.Context, id int64) (*detail, error) {
 		if err != nil {
 			return nil, err
 		}
-		found, _, err := r.cardAndCounts(ctx, id)
+		found, counts, err := r.cardAndCounts(ctx, id)
 		if err != nil || found == nil {
 			return &detail{}, err
 		}
@@ -68,7 +68,7 @@ func (r *Reader) buildDetail(ctx context.Context, id int64) (*detail, error) {
 		}
 		address := r.bodyAddress(found)
 		w := newPageWriter(items, len(found.Images)+len(address))
-		w.post(items[0])
+		w.post(items[0], counts)
 		w.write(`,"type":"image_text","images":`, found.Images, `,"authorTagJson":`, items[0].author.Tags, `,"contentUrl":`)
 		w.json = appendText(w.json, address)
 		built := &detail{page: w.finish(), access: found.Access}
@@ -132,7 +132,9 @@ func (r *Read) Batch(ids []int64) (Answer, error) {
 	if err := found.resolve(entries); err != nil {
 		return Answer{}, err
 	}
-	w := newPageWriter(found.items, 0)
-	w.items(found.items)
-	return r.answer(w.finish())
+	rendered, err := r.reader.render(r.ctx, &layout{items: found.items})
+	if err != nil {
+		return Answer{}, err
+	}
+	return r.answer(rendered)
 }

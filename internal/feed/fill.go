@@ -3,12 +3,11 @@ package feed
 import (
 	"iter"
 	"slices"
-	"strconv"
 
 	"github.com/tierfeed/tierfeed/internal/change"
 )
 
-// filled is a page before it is rendered.
+// filled is what the list engine found for a page.
 type filled struct {
 	items []item
 	// next is nil at the end of the list, and head on a list that is not newest first.
@@ -43,7 +42,7 @@ func (l *lens) fill(key pageKey) (filled, error) {
 	if key.feed == Hot {
 		page.head = nil
 	}
-	page.authors = picker.authors()
+	page.authors = authorsOf(picker.items)
 	return page, err
 }
 
@@ -127,23 +126,4 @@ func (l *lens) downFrom(source source, walk cursor) iter.Seq2[change.Entry, erro
 			}
 		}
 	}
-}
-
-func (f *filled) render(key pageKey) *page {
-	var next, head string
-	if f.next != nil {
-		next = f.next.encode(key)
-	}
-	if f.head != nil {
-		head = (&cursor{kind: atHead, head: *f.head}).encode(key)
-	}
-	w := newPageWriter(f.items, len(next)+len(head))
-	w.items(f.items)
-	w.write(`,"page":`, strconv.Itoa(int(key.page)), `,"size":`, strconv.Itoa(int(key.size)))
-	w.write(`,"hasMore":`, strconv.FormatBool(f.next != nil))
-	w.json = appendTextOrNull(append(w.json, `,"nextCursor":`...), next)
-	w.json = appendTextOrNull(append(w.json, `,"headCursor":`...), head)
-	rendered := w.finish()
-	rendered.authors = f.authors
-	return rendered
 }

@@ -55,7 +55,22 @@ func (r *Read) page(key pageKey) (*page, error) {
 }
 
 func (r *Read) buildPage(key pageKey) (*page, error) {
-	return r.reader.pages.Build(r.ctx, key, func(ctx context.Context) (*page, error) {
+	return r.reader.pages.Build(r.ctx, key, func(ctx context.Context) (built *page, err error) {
+		laid, ok := r.reader.layouts.Cached(ctx, key)
+		if !ok {
+			if laid, err = r.buildLayout(ctx, key); err != nil {
+				return nil, err
+			}
+		}
+		if built, err = r.reader.render(ctx, laid); err == nil {
+			r.reader.compressor.keepCopies(built)
+		}
+		return built, err
+	})
+}
+
+func (r *Read) buildLayout(ctx context.Context, key pageKey) (*layout, error) {
+	return r.reader.layouts.Build(ctx, key, func(ctx context.Context) (*layout, error) {
 		// A shared page is built as an anonymous reader sees it, whoever asked first.
 		var caller *post.Caller
 		if key.viewer != 0 {
@@ -73,8 +88,6 @@ func (r *Read) buildPage(key pageKey) (*page, error) {
 		if err != nil {
 			return nil, err
 		}
-		built := found.render(key)
-		r.reader.compressor.keepCopies(built)
-		return built, nil
+		return newLayout(key, found), nil
 	})
 }

@@ -14,8 +14,8 @@ const (
 	unset = "false"
 	// itemOverhead is room for what an item holds beside its fragments.
 	itemOverhead = 150
-	// envelopeRoom is room for what a page holds beside its items and cursors.
-	envelopeRoom = 128
+	// envelopeRoom is room for what a detail holds beside that.
+	envelopeRoom = 64
 )
 
 // page is an answer as an anonymous reader gets it, and where in it a viewer's flags go.
@@ -29,8 +29,7 @@ type page struct {
 	// serial tells a cached page from every other in this process. It is zero for the rest.
 	serial uint64
 	built  time.Time
-	// authors are those of the items and of the one after them. A viewer who blocks none of them
-	// would get the same page.
+	// authors are the layout's.
 	authors []int64
 }
 
@@ -39,7 +38,6 @@ type item struct {
 	entry  tier.Entry[int64]
 	card   *card
 	author *author
-	counts post.Counts
 	status string
 }
 
@@ -65,23 +63,23 @@ func (w *pageWriter) write(pieces ...string) {
 }
 
 // items opens the page's object and writes its items.
-func (w *pageWriter) items(items []item) {
+func (w *pageWriter) items(items []item, counts func(index int) post.Counts) {
 	w.write(`{"items":[`)
 	for i, it := range items {
 		if i > 0 {
 			w.write(",")
 		}
-		w.post(it)
+		w.post(it, counts(i))
 		w.write(`,"coverImage":`, it.card.Cover, `,"tagJson":`, it.author.Tags, "}")
 	}
 	w.write("]")
 }
 
 // post opens a post's object and writes what an item and a detail have in common.
-func (w *pageWriter) post(it item) {
+func (w *pageWriter) post(it item, counts post.Counts) {
 	w.write("{", it.card.Members, ",", it.author.Members, `,"status":"`, it.status, `","likeCount":`)
-	w.json = strconv.AppendUint(w.json, uint64(it.counts.Likes), 10)
-	w.json = strconv.AppendUint(append(w.json, `,"favoriteCount":`...), uint64(it.counts.Favs), 10)
+	w.json = strconv.AppendUint(w.json, uint64(counts.Likes), 10)
+	w.json = strconv.AppendUint(append(w.json, `,"favoriteCount":`...), uint64(counts.Favs), 10)
 	w.flag(`,"liked":`, post.Like.Bit(it.card.Num))
 	w.flag(`,"faved":`, post.Fav.Bit(it.card.Num))
 }
@@ -101,5 +99,5 @@ func hashOf(json []byte) string { return strconv.FormatUint(xxhash.Sum64(json), 
 
 func (p *page) size() int {
 	const itself = 256 // with its key's text
-	return itself + cap(p.json) + 4*cap(p.flags) + 8*cap(p.authors) + p.probe.Size()
+	return itself + cap(p.json) + 4*cap(p.flags) + p.probe.Size()
 }

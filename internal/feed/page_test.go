@@ -28,7 +28,7 @@ func orNull(text string) any {
 }
 
 // drawItem returns an item's fragments and, worked out apart from them, its plain form.
-func drawItem(t *rapid.T, num int64) (item, map[string]any) {
+func drawItem(t *rapid.T, num int64) (item, post.Counts, map[string]any) {
 	p := &post.Post{
 		ID: rapid.Int64Min(1).Draw(t, "id"), Num: num, Access: post.Access{Author: 1, Visible: post.Unlisted},
 		Title: trickyText().Draw(t, "title"), Description: trickyText().Draw(t, "description"),
@@ -41,7 +41,7 @@ func drawItem(t *rapid.T, num int64) (item, map[string]any) {
 	}
 	by := post.Profile{ID: trickyText().Draw(t, "author"), Nickname: trickyText().Draw(t, "nickname"), Avatar: cover, TagJSON: trickyText().Draw(t, "tagJson")}
 	counts := post.Counts{Likes: rapid.Uint32().Draw(t, "likes"), Favs: rapid.Uint32().Draw(t, "favs")}
-	return item{card: newCard(p, post.Links{}), author: newAuthor(by, post.Links{}), counts: counts, status: "published"}, map[string]any{
+	return item{card: newCard(p, post.Links{}), author: newAuthor(by, post.Links{}), status: "published"}, counts, map[string]any{
 		"id": strconv.FormatInt(p.ID, 10), "title": p.Title, "description": p.Description, "tags": append([]string{}, p.Tags...),
 		"isTop": p.Pinned, "visible": "unlisted", "publishTime": "1970-01-01T00:00:01.5Z", "custom": map[string]bool{"liked": false},
 		"coverImage": orNull(cover), "authorId": by.ID, "authorNickname": by.Nickname, "authorAvatar": orNull(cover),
@@ -61,11 +61,12 @@ func TestASplicedPageEqualsThePlainlyEncodedOne(t *testing.T) {
 		failure := rapid.Custom(func(t *rapid.T) string {
 			items := make([]item, rapid.SampledFrom([]int{0, 1, 20, 33, MaxBatch}).Draw(t, "items"))
 			plain := make([]map[string]any, len(items))
+			counts := make([]post.Counts, len(items))
 			for i := range items {
-				items[i], plain[i] = drawItem(t, int64(i+1))
+				items[i], counts[i], plain[i] = drawItem(t, int64(i+1))
 			}
 			w := newPageWriter(items, 0)
-			w.items(items)
+			w.items(items, func(index int) post.Counts { return counts[index] })
 			shared := w.finish()
 			compressor.keepCopies(shared)
 			shared.built = shared.built.Add(-2 * settledAge)

@@ -99,12 +99,12 @@ func (p *picker) resolve(entries []change.Entry) error {
 			authors = append(authors, post.AccessOf(entry.Mark).Author)
 		}
 	}
-	if len(authors) > 0 {
+	if p.skip == 0 {
 		counted = ids
 	}
 	r := p.reader
 	cards := r.cards.Want(ids)
-	if err := r.cache.Fetch(p.ctx, cards, r.counts.Want(counted), r.authors.Want(authors)); err != nil {
+	if err := r.cache.Fetch(p.ctx, cards, r.counts.Want(counted).Ahead(), r.authors.Want(authors)); err != nil {
 		return err
 	}
 	kept := make([]item, 0, min(len(entries), p.want))
@@ -135,21 +135,16 @@ func (p *picker) repeats(entry change.Entry) bool {
 	return slices.ContainsFunc(p.items, func(it item) bool { return it.entry.ID == entry.ID })
 }
 
-// complete gives items their authors, counts and status. It drops those whose author has just been erased.
+// complete gives items their authors and status. It drops those whose author has just been erased.
 func (l *lens) complete(items []item) ([]item, error) {
-	ids, nums := make([]int64, len(items)), make([]int64, len(items))
-	for i, it := range items {
-		ids[i], nums[i] = it.card.ID, it.card.Access.Author
-	}
-	counts, authors := l.reader.counts.Want(ids), l.reader.authors.Want(nums)
-	if err := l.reader.cache.Fetch(l.ctx, counts, authors); err != nil {
+	nums := authorsOf(items)
+	authors := l.reader.authors.Want(nums)
+	if err := l.reader.cache.Fetch(l.ctx, authors); err != nil {
 		return nil, err
 	}
 	for i := range items {
-		it := &items[i]
-		it.counts, _ = counts.Value(i)
-		it.author, _ = authors.Value(i)
-		it.status = it.card.Access.Status(l.sanctions.Standing(nums[i]))
+		items[i].author, _ = authors.Value(i)
+		items[i].status = items[i].card.Access.Status(l.sanctions.Standing(nums[i]))
 	}
 	return slices.DeleteFunc(items, func(it item) bool { return it.author == nil }), nil
 }
@@ -161,9 +156,9 @@ func (p *picker) firstOr(fallback change.Entry) change.Entry {
 	return *p.first
 }
 
-func (p *picker) authors() []int64 {
-	authors := make([]int64, len(p.items))
-	for i, it := range p.items {
+func authorsOf(items []item) []int64 {
+	authors := make([]int64, len(items))
+	for i, it := range items {
 		authors[i] = it.card.Access.Author
 	}
 	return authors

@@ -16,13 +16,13 @@ import (
 	"github.com/tierfeed/tierfeed/tier"
 )
 
-// layout must rise when a type that is cached in Redis changes.
-const layout = "1"
+// format must rise when a type that is cached in Redis changes.
+const format = "1"
 
 // Version is the cache's [tier.Options.Version]. Cards hold finished addresses, so nodes share
 // them only under the same public URL.
 func Version(links post.Links) string {
-	return layout + "." + strconv.FormatUint(xxhash.Sum64String(links.PublicURL)>>32, 36)
+	return format + "." + strconv.FormatUint(xxhash.Sum64String(links.PublicURL)>>32, 36)
 }
 
 // Reader holds the cached collections.
@@ -37,6 +37,7 @@ type Reader struct {
 
 	// Finished pages, in this process.
 	pages   *tier.Views[pageKey, *page]
+	layouts *tier.Views[pageKey, *layout]
 	details *tier.Views[int64, *detail]
 	// Skeletons.
 	lists *tier.Lists[post.List, int64]
@@ -65,6 +66,7 @@ func New(cache *tier.Cache, db *store.Store, links post.Links) *Reader {
 		compressor: newCompressor(cache),
 
 		pages:   tier.NewViews[pageKey](cache, "page", (*page).size),
+		layouts: tier.NewViews[pageKey](cache, "layout", (*layout).size),
 		details: tier.NewViews[int64](cache, "detail", (*detail).size),
 		lists:   tier.NewLists(cache, tier.ListOptions[post.List, int64]{Name: change.Lists, LoadMany: db.Entries}),
 
