@@ -33,14 +33,14 @@ func (r *Read) Resume(token post.Fingerprint, now time.Time) *post.Caller {
 // SignIn makes the read a verified caller's, and remembers that for [Read.Resume].
 func (r *Read) SignIn(caller *post.Caller) (err error) {
 	ttl := time.Until(caller.TrustedUntil)
-	if caller.Metrics {
-		// Such a token reads no feeds, so it must never resume.
-		ttl = 0
-	}
 	r.session, err = r.reader.sessions.Build(r.ctx, caller.Token, caller.Size(), ttl, func(ctx context.Context) (session, error) {
 		made, err := r.reader.sessionOf(ctx, caller)
 		if err == nil && made.account.Num != 0 {
 			made.reactions, err = r.reader.reactions.Of(ctx, made.account.Num)
+		}
+		if caller.Metrics {
+			// Such a token reads no feeds, so it must never resume.
+			made.expires = 0
 		}
 		return made, err
 	})
