@@ -5,7 +5,7 @@ import "time"
 const (
 	paceFactor = 20
 	minPace    = 5 * time.Millisecond
-	maxPace    = 12 * time.Millisecond
+	maxPace    = 20 * time.Millisecond
 	// worthwhile is the size at which a batch's commit no longer costs more than its commands.
 	worthwhile = 64
 	// eagerBatches is how long the pacer goes by one wait that brought nothing.
