@@ -58,7 +58,9 @@ func rotation(all []*load.Request) load.Stream {
 type figures struct {
 	name string
 	rate float64
-	p99  time.Duration
+	// rates are those of each round.
+	rates []float64
+	p99   time.Duration
 	// cpu is that of the whole server side, for one request.
 	cpu time.Duration
 	// memory is the peak of the server that got the requests.
@@ -82,8 +84,22 @@ func median[T any, V cmp.Ordered](rounds []T, of func(T) V) V {
 
 func itself[V any](value V) V { return value }
 
+// ratio is the median of the rounds' own ratios, since the machine's speed drifts between rounds.
+func (f figures) ratio(base figures) float64 {
+	ratios := make([]float64, len(f.rates))
+	for round := range ratios {
+		ratios[round] = f.rates[round] / base.rates[round]
+	}
+	return median(ratios, itself)
+}
+
 func medians(rounds []figures) figures {
+	rates := make([]float64, len(rounds))
+	for i, round := range rounds {
+		rates[i] = round.rate
+	}
 	return figures{
+		rates:  rates,
 		name:   rounds[0].name,
 		rate:   median(rounds, func(f figures) float64 { return f.rate }),
 		p99:    median(rounds, func(f figures) time.Duration { return f.p99 }),

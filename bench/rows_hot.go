@@ -70,7 +70,7 @@ func hotSignedIn(b *bench) error {
 		return err
 	}
 	b.versus("Hot page, signed in", ours, floor, 0.9)
-	b.versus("  against anonymous nginx", figures{rate: ours.rate}, nginx, 1.15)
+	b.versus("  against anonymous nginx", figures{rate: ours.rate, rates: ours.rates}, nginx, 1.15)
 	tail := float64(ours.p99) / float64(floor.p99)
 	b.judge("  p99", times(tail)+" floor's", "≤ 2×", tail <= 2, figures{})
 	return nil
@@ -96,7 +96,7 @@ func hotGzip(b *bench) error {
 		return err
 	}
 	b.versus("Hot page, signed in, gzip", ours, floor, 0.8)
-	b.versus("  against anonymous nginx", figures{rate: ours.rate}, nginx, 1.2)
+	b.versus("  against anonymous nginx", figures{rate: ours.rate, rates: ours.rates}, nginx, 1.2)
 	size := ours.bytes / float64(len(reference))
 	b.judge("  size", fmt.Sprintf("%.0f bytes = %s gzip -6", ours.bytes, times(size)), "≤ 1.3×", size <= 1.3, figures{})
 	return nil

@@ -45,7 +45,7 @@ func (b *bench) judge(workload, measured, target string, ok bool, cost figures) 
 
 // versus judges a rate as a multiple of another's.
 func (b *bench) versus(workload string, ours, base figures, least float64) {
-	ratio := ours.rate / base.rate
+	ratio := ours.ratio(base)
 	b.judge(workload, fmt.Sprintf("%s = %s %s", perSecond(ours.rate), times(ratio), base.name),
 		fmt.Sprintf("≥ %g×", least), ratio >= least, ours)
 }

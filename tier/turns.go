@@ -12,6 +12,8 @@ const (
 	// A read's first load is refused at once behind a queue that would take longer than this, which
 	// leaves room for reads that have already cost a load.
 	maxBacklog = 250 * time.Millisecond
+	// shortQueue is never a backlog: the garbage collector makes a few turns slow, not the next hundred.
+	shortQueue = 128
 	// longestSample keeps one hung load from passing for a slow database.
 	longestSample = 50 * time.Millisecond
 
@@ -31,7 +33,11 @@ type turns struct {
 
 // backlog is about how long the loads that wait will take.
 func (t *turns) backlog() time.Duration {
-	return time.Duration(t.waiting.Load() * t.length.Load() / int64(cap(t.taken)))
+	waiting := t.waiting.Load()
+	if waiting <= shortQueue {
+		return 0
+	}
+	return time.Duration(waiting * t.length.Load() / int64(cap(t.taken)))
 }
 
 // takeTurn returns when the turn began. The caller ends it.
@@ -75,7 +81,7 @@ func (c *Cache) waitForTurn(firstLoad bool) error {
 }
 
 func (t *turns) end(began time.Time) {
-	const smoothing = 16
+	const smoothing = 64
 	t.length.Add((int64(min(time.Since(began), longestSample)) - t.length.Load()) / smoothing)
 	<-t.taken
 }

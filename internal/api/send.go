@@ -113,7 +113,8 @@ func (s *Server) sendValue(x *exchange, source tier.Source, value any) error {
 
 func (s *Server) sendRead(x *exchange, source tier.Source, contentType string, body []byte, private bool) error {
 	gzip := len(body) >= minGzipBytes && acceptsGzip(x.header("Accept-Encoding"))
-	etag := strconv.AppendUint(append(x.scratch[:0], '"'), xxhash.Sum64(body), 36)
+	hash := xxhash.Sum64(body)
+	etag := strconv.AppendUint(append(x.scratch[:0], '"'), hash, 36)
 	if gzip {
 		etag = append(etag, "-gz"...)
 	}
@@ -123,7 +124,7 @@ func (s *Server) sendRead(x *exchange, source tier.Source, contentType string, b
 	x.http.SetContentType(contentType)
 	if gzip {
 		x.http.Response.Header.SetContentEncoding("gzip")
-		body = fasthttp.AppendGzipBytesLevel(nil, body, fasthttp.CompressBestSpeed)
+		body = s.Reader.Gzip(body, x.param, hash)
 	}
 	return s.sendBytes(x, body)
 }

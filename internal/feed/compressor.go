@@ -2,6 +2,7 @@ package feed
 
 import (
 	"bytes"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,6 +24,7 @@ const (
 // compressor keeps one gzipped copy of a cached page for each set of flags that is asked for.
 type compressor struct {
 	copies  *tier.Memo[copyKey, []byte]
+	texts   *tier.Memo[textKey, []byte]
 	serials atomic.Uint64
 	workers sync.Pool
 }
@@ -32,14 +34,20 @@ type copyKey struct {
 	flags  flagSet
 }
 
+// textKey has the post as well as the hash, since an author can aim for the hash of another's text.
+type textKey struct {
+	post string
+	hash uint64
+}
+
 type gzipWorker struct {
-	writer *gzip.Writer
-	plain  []byte
-	packed bytes.Buffer
+	writer  *gzip.Writer
+	scratch [32 << 10]byte
+	packed  bytes.Buffer
 }
 
 func newCompressor(cache *tier.Cache) *compressor {
-	c := &compressor{copies: tier.NewMemo[copyKey, []byte](cache, "gzip")}
+	c := &compressor{copies: tier.NewMemo[copyKey, []byte](cache, "gzip"), texts: tier.NewMemo[textKey, []byte](cache, "text")}
 	c.workers.New = func() any {
 		writer, _ := gzip.NewWriterLevel(nil, gzipLevel) // It fails only for an unknown level.
 		return &gzipWorker{writer: writer}
@@ -55,17 +63,35 @@ func (c *compressor) gzip(answer *Answer) []byte {
 	if packed, ok := c.copies.Get(key); ok {
 		return packed
 	}
-	worker := c.workers.Get().(*gzipWorker)
-	defer c.workers.Put(worker)
-	worker.plain = answer.Append(worker.plain[:0])
-	worker.packed.Reset()
-	worker.writer.Reset(&worker.packed)
-	// Writing to a buffer can't fail.
-	_, _ = worker.writer.Write(worker.plain)
-	_ = worker.writer.Close()
-	packed := bytes.Clone(worker.packed.Bytes())
+	packed := c.pack(answer.Append)
 	if key.serial != 0 && (answer.Shared() != nil || time.Since(answer.page.built) > settledAge) {
 		c.copies.Put(key, packed, cap(packed), gzipTTL)
 	}
 	return packed
+}
+
+// Gzip compresses any other answer. If it is about one post, such as its text, it keeps the result
+// under that post's id and the answer's hash. The result must not be modified.
+func (r *Reader) Gzip(answer []byte, postID string, hash uint64) []byte {
+	c := r.compressor
+	packed, ok := c.texts.Get(textKey{postID, hash})
+	if ok {
+		return packed
+	}
+	if packed = c.pack(func([]byte) []byte { return answer }); postID != "" {
+		c.texts.Put(textKey{strings.Clone(postID), hash}, packed, len(postID)+cap(packed), gzipTTL)
+	}
+	return packed
+}
+
+// pack compresses what plain returns, which it may put in the scratch space that it is given.
+func (c *compressor) pack(plain func(scratch []byte) []byte) []byte {
+	worker := c.workers.Get().(*gzipWorker)
+	defer c.workers.Put(worker)
+	worker.packed.Reset()
+	worker.writer.Reset(&worker.packed)
+	// Writing to a buffer can't fail.
+	_, _ = worker.writer.Write(plain(worker.scratch[:0]))
+	_ = worker.writer.Close()
+	return bytes.Clone(worker.packed.Bytes())
 }

@@ -33,10 +33,20 @@ func (w *Writer) writeBatches(queue <-chan *command) {
 		for len(batch) < maxBatch && len(queue) > 0 {
 			batch = append(batch, <-queue)
 		}
-		size, began := len(batch), time.Now()
+		size, began := requests(batch), time.Now()
 		batch = w.commit(batch)
 		pace.committed(size, began)
 	}
+}
+
+// requests counts the commands that are not a job's, which would make a lone client look like two.
+func requests(batch []*command) (count int) {
+	for _, cmd := range batch {
+		if cmd.caller != nil {
+			count++
+		}
+	}
+	return count
 }
 
 // commit answers the commands, but for those that it returns for lack of time. A batch that fails is
