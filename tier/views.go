@@ -65,6 +65,11 @@ func (v *Views[K, V]) install(key K, built *held[V], parts []origin) {
 	if stored == nil {
 		return
 	}
+	if _, current := deadlineOf(parts); !current {
+		// It was made from its own last value, whose parts it would no longer follow.
+		c.memory.empty(&stored.cell)
+		return
+	}
 	stored.linkParts(parts)
 	stored.deadline = deadline
 	expires := stored.expires.Load()
