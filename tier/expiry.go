@@ -40,9 +40,14 @@ func (c *Cache) warmParts(view *cell, now int64, renewed []outgoing) []outgoing 
 	expires := view.expires.Load()
 	until := expires + jitter(c.options.TTL)
 	for i := range view.parts {
-		if part := view.parts[i].part; part.expires.Load() <= expires+int64(c.options.ViewTTL) {
+		switch part := view.parts[i].part; {
+		case len(part.parts) > 0:
+			// A nested view keeps its expiry when it is rebuilt, so that says nothing of its parts'.
 			part.heat.raise(&view.heat, instantAt(now))
-			renewed = c.warmParts(part, now, c.keepUntil(renewed, part, until, now))
+			renewed = c.warmParts(part, now, c.keepUntil(renewed, part, expires, now))
+		case part.expires.Load() <= expires+int64(c.options.ViewTTL):
+			part.heat.raise(&view.heat, instantAt(now))
+			renewed = c.keepUntil(renewed, part, until, now)
 		}
 	}
 	return renewed
