@@ -87,7 +87,7 @@ func (m *Memo[K, V]) store(key K, value V, referred int, ttl time.Duration, part
 	}
 	added := &memoCell[K, V]{key: key, memo: m}
 	added.resident, added.disposable = added, true
-	added.expires.Store(min(now+int64(ttl), deadline))
+	added.expires.Store(now + min(int64(ttl), deadline-now))
 	c.memory.insert(&added.cell)
 	c.memory.changed(&added.cell, size)
 	added.linkParts(parts)

@@ -2,11 +2,27 @@ package tier_test
 
 import (
 	"context"
+	"math"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/tierfeed/tierfeed/tier"
 )
+
+func TestAMemoLastsForItsTTLHoweverHotOrLong(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		memo := tier.NewMemo[time.Duration, bool](openCache(t, tier.Options{}), "memo")
+		memo.Put(time.Minute, true, 0, time.Minute)
+		memo.Put(math.MaxInt64, true, 0, math.MaxInt64)
+		for second := range 90 {
+			brief, _ := memo.Get(time.Minute)
+			endless, _ := memo.Get(math.MaxInt64)
+			equal(t, "held", []bool{brief, endless}, []bool{second < 60, true})
+			elapse(time.Second)
+		}
+	})
+}
 
 func TestABuiltMemoGoesWithItsPartAndIsNotKeptIfThatChangedMeanwhile(t *testing.T) {
 	cache := openCache(t, tier.Options{})
