@@ -13,7 +13,8 @@ import (
 var (
 	// ErrUnavailable means that the node could not confirm with the [Log] that it is up to date.
 	ErrUnavailable = errors.New("tier: the change log cannot be reached")
-	// ErrBusy means that a load was given up because [Options.MaxLoads] others were running.
+	// ErrBusy means that a load was given up because [Options.MaxLoads] others were running:
+	// after a short wait, or at once behind a long queue.
 	ErrBusy = errors.New("tier: too many loads at once")
 	// ErrClosed means that the cache was closed.
 	ErrClosed = errors.New("tier: the cache is closed")

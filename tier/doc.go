@@ -7,6 +7,7 @@
 //   - [Lists] are ordered ids, walked by cursor and patched instead of reloaded.
 //   - An [Overlay] is each viewer's set of ids, such as what they liked.
 //   - [Views] are values made from the above, such as rendered pages, and dropped when a part changes.
+//   - A [Memo] keeps what this process has worked out, such as verified tokens, under the same budget.
 //
 // One rule keeps them right. Each loaded value is stamped with the position of the database that it
 // was read at, and is good if the journal of recent changes reaches back to that stamp and holds no
@@ -16,6 +17,8 @@
 // With no options the cache serves one process, which reports its changes to [Cache.Apply]. With
 // a [Log] (package sqllog), changes are recorded in the writer's own transaction and reach every
 // node. With a [Shared] tier as well (package redistier), nodes share their loads.
+//
+// Loads are capped. Past [Options.MaxLoads] and a short wait, misses fail with [ErrBusy] and hits go on.
 //
 // Cached values are shared between callers and must not be modified.
 package tier

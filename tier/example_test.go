@@ -124,3 +124,44 @@ func ExampleOverlay() {
 	// [false false false] <nil>
 	// [false true true] <nil>
 }
+
+// A view is built again only when something that its build looked up has changed.
+func ExampleViews() {
+	ctx := context.Background()
+	cache, err := tier.New(ctx, tier.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer cache.Close()
+
+	stocked := "kettle"
+	names := tier.NewItems(cache, tier.ItemOptions[int, string]{
+		Name: "names",
+		Load: func(context.Context, []int) (map[int]string, error) { return map[int]string{1: stocked}, nil },
+	})
+	pages := tier.NewViews[string, string](cache, "pages", nil)
+	home := func() (string, error) {
+		if page, ok := pages.Cached(ctx, "home"); ok {
+			return page, nil
+		}
+		return pages.Build(ctx, "home", func(ctx context.Context) (string, error) {
+			fmt.Println("building")
+			name, _, err := names.Get(ctx, 1)
+			return "On offer: " + name, err
+		})
+	}
+	fmt.Println(home())
+	fmt.Println(home())
+
+	stocked = "teapot"
+	if err := cache.Apply(names.Changed(1)); err != nil {
+		fmt.Println(err)
+	}
+	fmt.Println(home())
+	// Output:
+	// building
+	// On offer: kettle <nil>
+	// On offer: kettle <nil>
+	// building
+	// On offer: teapot <nil>
+}

@@ -26,7 +26,7 @@ type memoEntry[V any] struct {
 // visitSample is how seldom a hit is noted for eviction, which means a trip to the cell's memory.
 const visitSample = 16
 
-// NewMemo adds a memo to the cache.
+// NewMemo adds a memo to the cache. It panics if the name is taken.
 func NewMemo[K comparable, V any](cache *Cache, name string) *Memo[K, V] {
 	// Its keys may be secrets, so it shows none among the hot keys.
 	cache.register(name, func(func(*cell) bool) {})

@@ -7,13 +7,15 @@ import (
 
 // Views are values made from a cache's other collections, such as rendered pages. Whatever a build
 // looks up is a part of its view, and a change to any part empties the view. The next build finds
-// the other parts still cached, and the view keeps its expiry. Views stay in this process.
+// the other parts still cached, and the view keeps its expiry. A view may be a part of another, and
+// a hot one keeps its parts alive. Views stay in this process.
 type Views[K comparable, V any] struct {
 	shelf *shelf[K, V]
 	size  func(V) int
 }
 
 // NewViews adds a collection of views to the cache. Size may be nil, as for [ItemOptions.Size].
+// It panics if the name is taken.
 func NewViews[K comparable, V any](cache *Cache, name string, size func(V) int) *Views[K, V] {
 	return &Views[K, V]{shelf: newShelf[K, V](cache, name), size: sizeOr(size)}
 }
