@@ -16,7 +16,7 @@ func TestCallers(t *testing.T) {
 		open    = "200 200 200 200 200 200 200 200 200"
 		reading = "401 200 200 200 401 401 403 401 200"
 		writing = "401 200 200 403 401 401 403 401 200"
-		ruling  = "401 403 403 403 403 401 403 401 200"
+		ruling  = "401 403 403 403 401 401 403 401 200"
 	)
 	servers.EachDatabase(t, func(t *testing.T, url string) {
 		site := apptest.New(t, apptest.Options{DB: url})
@@ -56,7 +56,7 @@ func TestCallers(t *testing.T) {
 			{request: "GET admin/reports", want: ruling},
 			{request: "GET admin/stats", want: ruling},
 			{request: "GET /debug/pprof/", want: ruling},
-			{request: "GET /metrics", want: "401 403 403 403 403 401 200 401 200"},
+			{request: "GET /metrics", want: "401 403 403 403 401 401 200 401 200"},
 			{request: "PUT admin/users/other", body: object{"bio": "Hello"}, want: ruling},
 			{request: "DELETE admin/users/other", want: swap(ruling, "200", "204")},
 		} {
