@@ -170,19 +170,30 @@ func (p *tab) signIn(userID, role string) {
 }
 
 // click uses the mouse on the first visible match, once it has come to rest with nothing over it.
+// A body that arrives late can still move it from under the mouse: such a click is stopped and made again.
 func (p *tab) click(selector string) {
 	p.t.Helper()
-	point := evaluate[[2]float64](p, script(`(async () => {
-		for (let last = ""; ; await new Promise((go) => setTimeout(go, 40))) {
-			const target = [...document.querySelectorAll(%s)].find((e) => e.checkVisibility());
-			if (!target) continue;
-			target.scrollIntoView({block: "nearest"});
-			const box = target.getClientRects()[0], point = [box.x + box.width / 2, box.y + box.height / 2];
-			if (last === String(point) && target.contains(document.elementFromPoint(...point))) return point;
-			last = String(point);
-		}
-	})()`, selector))
-	run(p, "clicking "+selector, chromedp.MouseClickXY(point[0], point[1]))
+	for landed := false; !landed; landed = evaluate[bool](p, `window.clickLanded`) {
+		point := evaluate[[2]float64](p, script(`(async (selector) => {
+			window.clickLanded = false;
+			window.clickWanted = selector;
+			window.clickGuard ??= (event) => {
+				if (window.clickLanded) return;
+				window.clickLanded = event.target.closest(window.clickWanted) !== null;
+				if (!window.clickLanded) event.preventDefault(), event.stopPropagation();
+			};
+			addEventListener("click", window.clickGuard, true);
+			for (let last = ""; ; await new Promise((go) => setTimeout(go, 40))) {
+				const target = [...document.querySelectorAll(selector)].find((e) => e.checkVisibility());
+				if (!target) continue;
+				target.scrollIntoView({block: "nearest"});
+				const box = target.getClientRects()[0], point = [box.x + box.width / 2, box.y + box.height / 2];
+				if (last === String(point) && target.contains(document.elementFromPoint(...point))) return point;
+				last = String(point);
+			}
+		})(%s)`, selector))
+		run(p, "clicking "+selector, chromedp.MouseClickXY(point[0], point[1]))
+	}
 }
 
 func (p *tab) press(keys string) {
