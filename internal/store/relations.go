@@ -66,9 +66,19 @@ func (tx *Tx) DeleteFollows(ctx context.Context, follows []Follow) error {
 		flatten(follows, func(args []any, f Follow) []any { return appendPair(args, f.Pair) }))
 }
 
-// HeldBlocks loads the blocks, in either direction, between the users of each pair.
+// HeldBlocks loads the blocks, in either direction, between the users of each pair, and maybe others.
 func (r reader) HeldBlocks(ctx context.Context, pairs []Pair) (map[Pair]bool, error) {
 	held := map[Pair]bool{}
+	// When a crowd likes one post, its author's few blocks are quicker to read than each pair is to look up.
+	const crowd = 16
+	if len(pairs) >= crowd && !slices.ContainsFunc(pairs, func(p Pair) bool { return p.Target != pairs[0].Target }) {
+		if blocks, err := r.BlocksAround(ctx, pairs[0].Target, len(pairs)); err != nil || len(blocks) < len(pairs) {
+			for _, block := range blocks {
+				held[block] = true
+			}
+			return held, err
+		}
+	}
 	return held, r.queryEach(ctx, r.dialect.selectKeys("actor, target", "tf_blocks", "actor, target"),
 		flatten(pairs, func(args []any, p Pair) []any { return appendPair(appendPair(args, p), p.Reversed()) }),
 		scanEach(pairFields, func(p Pair) { held[p] = true }))

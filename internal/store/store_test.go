@@ -174,3 +174,26 @@ func TestTextAndIDsAreExact(t *testing.T) {
 		}
 	})
 }
+
+func TestACrowdsBlocksWithOneAuthorAreAllFound(t *testing.T) {
+	eachStore(t, func(t *testing.T, s *Store) {
+		// Author 1 has few blocks. Author 2 has more than the crowd has members, with theirs last.
+		for author, strangers := range map[int64]int64{1: 0, 2: 50} {
+			blocks := []Pair{{Actor: author, Target: 105}, {Actor: 110, Target: author}}
+			for stranger := range strangers {
+				blocks = append(blocks, Pair{Actor: author, Target: 10 + stranger}, Pair{Actor: 10 + stranger, Target: author})
+			}
+			mustUpdate(t, s, func(ctx context.Context, tx *Tx) error { return tx.InsertBlocks(ctx, blocks...) })
+			var crowd []Pair
+			for member := range int64(20) {
+				crowd = append(crowd, Pair{Actor: 100 + member, Target: author})
+			}
+			held, err := s.HeldBlocks(t.Context(), crowd)
+			for _, pair := range crowd {
+				if got, want := held[pair] || held[pair.Reversed()], pair.Actor == 105 || pair.Actor == 110; err != nil || got != want {
+					t.Errorf("%+v: blocked is %v, %v", pair, got, err)
+				}
+			}
+		}
+	})
+}

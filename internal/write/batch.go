@@ -35,7 +35,8 @@ func (w *Writer) writeBatches(queue <-chan *command) {
 		}
 		size, began := requests(batch), time.Now()
 		batch = w.commit(batch)
-		pace.committed(size, began)
+		// Those who queued meanwhile and those just answered can share the next commit.
+		pace.committed(min(size+len(queue), maxBatch), began)
 	}
 }
 

@@ -16,9 +16,10 @@ const (
 // batches start paceFactor times as far apart as one takes, within bounds. A lone client's writes
 // never overlap and never wait, and a few clients who each await their answer wait only for each other.
 type pacer struct {
+	// previous is how many writers there were at the last commit.
 	previous int
 	next     time.Time
-	// eager counts down the batches that go as soon as they are as large as the one before.
+	// eager counts down the batches that go as soon as that many are back.
 	eager int
 }
 
@@ -51,6 +52,6 @@ func (p *pacer) gather(queue <-chan *command, first *command) []*command {
 	return batch
 }
 
-func (p *pacer) committed(size int, began time.Time) {
-	p.previous, p.next = size, began.Add(min(max(paceFactor*time.Since(began), minPace), maxPace))
+func (p *pacer) committed(writers int, began time.Time) {
+	p.previous, p.next = writers, began.Add(min(max(paceFactor*time.Since(began), minPace), maxPace))
 }
