@@ -74,7 +74,7 @@ func New(cache *tier.Cache, db *store.Store, links post.Links) *Reader {
 		authors: items(cache, change.Profiles, rendered(db.Profiles, links, newAuthor)),
 		counts: tier.NewItems(cache, tier.ItemOptions[int64, post.Counts]{
 			Name:   change.Counts,
-			Load:   db.Counts,
+			Load:   orZero(db.Counts),
 			Replay: func(_ post.Counts, packed []byte) (post.Counts, bool) { return change.UnpackCounts(packed) },
 			Size:   func(post.Counts) int { return 0 }, // They fit in the cell.
 			Codec:  packedCounts(),
@@ -98,6 +98,18 @@ type loader[K comparable, V any] = func(context.Context, []K) (map[K]V, error)
 
 func items[K tier.Key, V any](cache *tier.Cache, name string, load loader[K, V]) *tier.Items[K, V] {
 	return tier.NewItems(cache, tier.ItemOptions[K, V]{Name: name, Load: load})
+}
+
+// orZero gives the missing keys the zero value, which unlike absence can be patched.
+func orZero[V any](load loader[int64, V]) loader[int64, V] {
+	return func(ctx context.Context, keys []int64) (map[int64]V, error) {
+		found, err := load(ctx, keys)
+		all := make(map[int64]V, len(keys))
+		for _, key := range keys {
+			all[key] = found[key]
+		}
+		return all, err
+	}
 }
 
 // rendered encodes rows as they are loaded, so that pages are spliced from finished JSON.
