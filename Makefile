@@ -21,7 +21,7 @@ build: ## Build bin/tierfeed
 	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/tierfeed
 
 test: tools lint web-check ## Install what is missing, lint, and run every test
-	$(call each_module,go test -race -timeout 30m ./...)
+	$(call each_module,go test -race -count=1 -timeout 30m ./...)
 
 lint: ## Run golangci-lint and go vet
 	@scripts/go-tool $(GOLANGCI_LINT)
@@ -48,7 +48,7 @@ bench: ## Compare tierfeed with its baselines (ARGS=-h for options)
 
 soak: ## Run the fault test for DURATION
 	@scripts/system-tools redis mysql postgres
-	go test ./internal/faulttest -run TestSoak -timeout 0 -v -soak $(DURATION) $(ARGS)
+	go test ./internal/faulttest -count=1 -run TestSoak -timeout 0 -v -soak $(DURATION) $(ARGS)
 
 cluster: ## Run three nodes, PostgreSQL and Redis until Ctrl-C
 	@scripts/system-tools redis postgres
