@@ -65,7 +65,7 @@ func (s *Server) reports(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	page := reportPage{Page: max(query.Page, 1), Size: min(max(query.Size, 1), feed.MaxSize)}
+	page := reportPage{Page: max(query.Page, 1), Size: feed.ClampSize(query.Size)}
 	var before int64
 	switch {
 	case query.Since != "" || (query.Page != 0 && query.Cursor != ""):

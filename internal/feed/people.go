@@ -88,7 +88,7 @@ func (r *Read) People(userID string, followers bool, limit, offset int) ([]post.
 			continue
 		}
 		if offset--; offset < 0 {
-			if nums = append(nums, entry.ID); len(nums) == clampSize(limit) {
+			if nums = append(nums, entry.ID); len(nums) == ClampSize(limit) {
 				break
 			}
 		}

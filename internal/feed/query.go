@@ -45,7 +45,7 @@ type pageKey struct {
 }
 
 func (q *Query) key() (pageKey, error) {
-	key := pageKey{subject: q.Subject, cursor: q.Cursor, size: uint8(clampSize(q.Size)), feed: q.Feed}
+	key := pageKey{subject: q.Subject, cursor: q.Cursor, size: uint8(ClampSize(q.Size)), feed: q.Feed}
 	switch {
 	case q.Page != 0 && (q.Cursor != "" || q.Since != ""), q.Cursor != "" && q.Since != "":
 		return key, post.Invalid("give only one of page, cursor and since")
@@ -73,7 +73,8 @@ func (q *Query) key() (pageKey, error) {
 	return key, nil
 }
 
-func clampSize(size int) int { return min(max(size, 1), MaxSize) }
+// ClampSize brings a page's size within its limits.
+func ClampSize(size int) int { return min(max(size, 1), MaxSize) }
 
 // detached returns the key with strings of its own, fit to be kept.
 func (k pageKey) detached() pageKey {
