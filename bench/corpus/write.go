@@ -79,6 +79,8 @@ func (c *Corpus) user(user int) *record {
 
 func (c *Corpus) writePosts(w *writer, bodies bool) {
 	end := time.Now().UTC().Truncate(time.Second).Add(-time.Minute)
+	// Bodies shrink above a million posts, so that a larger site still fits a disk.
+	paragraph := 1000 * fullPosts / max(c.Posts, fullPosts)
 	for post := 0; post < c.Posts && w.err == nil; post++ {
 		r := random(forPost, post)
 		made := &record{
@@ -90,7 +92,7 @@ func (c *Corpus) writePosts(w *writer, bodies bool) {
 			made.ImgURLs = []string{fmt.Sprintf("https://img.example.com/p/%016x.jpg", r.Uint64())}
 		}
 		if bodies {
-			made.Content = "# " + made.Title + "\n\n" + c.Text(r, 1000) + "\n\n" + c.Text(r, 1000) + "\n"
+			made.Content = "# " + made.Title + "\n\n" + c.Text(r, paragraph) + "\n\n" + c.Text(r, paragraph) + "\n"
 		}
 		w.write(made)
 	}
