@@ -34,12 +34,15 @@ const (
 	PageSize = 20
 	// MinPosts is the least that fills every page that is timed.
 	MinPosts = 20_000
+	// TinyPosts is the least that a corpus can hold. Many of its pages are short or empty.
+	TinyPosts = 100
+	// FullPosts is the size at which every user plays their part in full.
+	FullPosts = 1_000_000
 	// RareTag is on 25 posts, spread over the whole site.
 	RareTag = "seldom"
 
-	fullPosts = 1_000_000
-	firstID   = 1 << 60
-	idShift   = 22
+	firstID = 1 << 60
+	idShift = 22
 )
 
 // Each random choice has a stream of its own.
@@ -58,16 +61,19 @@ const (
 // A Corpus is a site of some size. Posts are numbered from the oldest.
 type Corpus struct {
 	Posts, Users, Tags int
+	// Reacting is the number of users who react to more than the famous post. It starts as all.
+	Reacting int
 	*vocabulary
 }
 
 // New scales everything to the number of posts.
 func New(posts int) *Corpus {
-	return &Corpus{Posts: posts, Users: max(posts/10, FirstAuthor+3000), Tags: min(posts/100, 10_000), vocabulary: newVocabulary()}
+	users := max(posts/10, FirstAuthor+3000)
+	return &Corpus{Posts: posts, Users: users, Tags: min(posts/100, 10_000), Reacting: users, vocabulary: newVocabulary()}
 }
 
 // Scaled says how many of a kind of user play their part in full: all, from a million posts up.
-func (c *Corpus) Scaled(users int) int { return min(users, users*c.Posts/fullPosts) }
+func (c *Corpus) Scaled(users int) int { return min(users, max(users*c.Posts/FullPosts, 1)) }
 
 // UserID names a user.
 func UserID(user int) string { return "u" + strconv.Itoa(user) }
@@ -149,6 +155,9 @@ type Reaction struct {
 // Reactions returns all that a user holds. The site has about five to a post.
 func (c *Corpus) Reactions(user int) []Reaction {
 	held := []Reaction{{Post: c.Famous()}}
+	if user >= c.Reacting {
+		return held
+	}
 	if user >= FirstAddict && user < FirstAddict+Addicts {
 		for post := 2 + 2*(user-FirstAddict); post < c.Posts; post += 10 {
 			held = append(held, Reaction{Post: post})

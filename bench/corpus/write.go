@@ -80,7 +80,7 @@ func (c *Corpus) user(user int) *record {
 func (c *Corpus) writePosts(w *writer, bodies bool) {
 	end := time.Now().UTC().Truncate(time.Second).Add(-time.Minute)
 	// Bodies shrink above a million posts, so that a larger site still fits a disk.
-	paragraph := 1000 * fullPosts / max(c.Posts, fullPosts)
+	paragraph := 1000 * FullPosts / max(c.Posts, FullPosts)
 	for post := 0; post < c.Posts && w.err == nil; post++ {
 		r := random(forPost, post)
 		made := &record{
