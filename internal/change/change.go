@@ -58,10 +58,15 @@ func Remove(list post.List, entry Entry) tier.Change { return tier.Remove(Lists,
 // List says that anything in a list may have changed.
 func List(list post.List) tier.Change { return tier.Invalidate(Lists, list) }
 
-// Account says that a user came into being or was erased, or that a block to or from them changed.
+// Account says that what decides a user's access changed, such as a block to or from them.
 func Account(userID string) tier.Change { return tier.Invalidate(Accounts, userID) }
 
-// Profile says that a user came into being, was erased or has another profile.
+// User says that a user came into being or was erased.
+func User(userID string, user int64) []tier.Change {
+	return []tier.Change{Account(userID), Profile(user), UserCount(user)}
+}
+
+// Profile says that a user's profile changed.
 func Profile(user int64) tier.Change { return tier.Invalidate(Profiles, user) }
 
 // UserCount says that a user's totals changed.

@@ -94,8 +94,8 @@ func CheckTags(field string, tags []string) error {
 	return nil
 }
 
-// CheckURL refuses what can't be an image's address.
-func CheckURL(field, address string) error {
+// checkURL refuses what can't be an image's address.
+func checkURL(field, address string) error {
 	if err := CheckText(field, address, MaxURL); err != nil {
 		return err
 	}
@@ -108,12 +108,4 @@ func CheckURL(field, address string) error {
 		}
 	}
 	return Invalid("%s must be an http(s) or root-relative URL", field)
-}
-
-// Nickname cuts a name to the limit.
-func Nickname(name string) string {
-	if runes := []rune(name); len(runes) > MaxNickname {
-		return string(runes[:MaxNickname])
-	}
-	return name
 }

@@ -5,9 +5,7 @@ import "strings"
 // FilesPath is where uploads are put and images served, followed by the object's key.
 const FilesPath = "/api/v1/files/"
 
-// UploadKeyLength is the number of hex digits in an object key.
-const UploadKeyLength = 32
-
+// uploadScheme comes before the key in the stored address of one of our own images.
 const uploadScheme = "upload:"
 
 // Links turns image addresses into their stored form and back. Our own are stored by key, so
@@ -40,8 +38,3 @@ func (l Links) Resolve(stored string) string {
 
 // UploadKey returns the key of the upload that a stored address names, if it names one.
 func UploadKey(stored string) (key string, ok bool) { return strings.CutPrefix(stored, uploadScheme) }
-
-// ValidUploadKey reports whether key has the form of an object key: 32 lower-case hex digits.
-func ValidUploadKey(key string) bool {
-	return len(key) == UploadKeyLength && strings.Trim(key, "0123456789abcdef") == ""
-}

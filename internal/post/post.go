@@ -35,34 +35,6 @@ type Body struct {
 	Content  string
 }
 
-// Counts are the numbers of users who hold each reaction to a post.
-type Counts struct {
-	Likes, Favs uint32
-}
-
-// Reaction is a like or a fav.
-type Reaction uint8
-
-const (
-	Like Reaction = iota
-	Fav
-)
-
-// Bit is the reaction's place in a viewer's bitmap, for the post with this Num.
-func (r Reaction) Bit(postNum int64) uint64 { return uint64(postNum)<<1 | uint64(r) }
-
-// Upload is a stored image.
-type Upload struct {
-	Key   string
-	Owner int64
-	// Post is zero for an avatar.
-	Post        int64
-	ContentType string
-	Size        int64
-	// SHA256 is in hex, and is also the ETag.
-	SHA256 string
-}
-
 // Report is one user's complaint about a post.
 type Report struct {
 	PostID int64

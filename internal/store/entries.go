@@ -71,6 +71,29 @@ type ListEntry struct {
 	change.Entry
 }
 
+// EntriesOf returns a post's entry in each list that its own fields put it in.
+func EntriesOf(p *post.Post) []ListEntry {
+	lists, rank := p.Lists()
+	entries := make([]ListEntry, len(lists))
+	for i, list := range lists {
+		entries[i] = ListEntry{list, change.Entry{Rank: rank, ID: p.ID, Mark: p.Mark()}}
+	}
+	return entries
+}
+
+// FavoriteEntry is a fav's entry among its holder's favourites.
+func (r Reaction) FavoriteEntry() ListEntry {
+	return ListEntry{post.FavoriteList(r.User), change.Entry{Rank: r.Time, ID: r.Post}}
+}
+
+// Entries returns a follow's entries in the lists of both its users.
+func (f Follow) Entries() []ListEntry {
+	return []ListEntry{
+		{post.FollowingList(f.Actor), change.Entry{Rank: f.Time, ID: f.Target}},
+		{post.FollowerList(f.Target), change.Entry{Rank: f.Time, ID: f.Actor}},
+	}
+}
+
 // InsertEntries adds entries that are not there yet.
 func (tx *Tx) InsertEntries(ctx context.Context, entries []ListEntry) error {
 	return tx.insert(ctx, "tf_entries", "list, place, id, mark", flatten(entries, func(args []any, e ListEntry) []any {

@@ -3,40 +3,17 @@ package write
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/tierfeed/tierfeed/internal/post"
 	"github.com/tierfeed/tierfeed/internal/store"
 )
-
-// An image is in use while a post or the profile of its owner names it. Other people's names don't
-// count, or they could keep a user's quota full.
-
-// keysIn returns all that may be an upload's key, however the address before it is spelt or escaped.
-func keysIn(texts ...string) (keys []string) {
-	notHex := func(r rune) bool { return (r < '0' || r > '9') && (r < 'a' || r > 'f') }
-	for _, text := range texts {
-		for run := range strings.FieldsFuncSeq(text, notHex) {
-			if len(run) >= post.UploadKeyLength {
-				keys = append(keys, run[len(run)-post.UploadKeyLength:])
-			}
-		}
-	}
-	return keys
-}
-
-func keysInPost(p *post.Post, content string) []string {
-	return append(keysIn(p.Images...), keysIn(p.Description, p.Custom, content)...)
-}
-
-func keysInProfile(p post.Profile) []string { return keysIn(p.Avatar, p.Bio) }
 
 // renew gives a day to the images that a write names or stops naming. That also voids what a sweep
 // in progress has concluded about them.
 func (u *unit) renew(owner int64, keys ...[]string) error {
 	all := slices.Concat(keys...)
 	slices.Sort(all)
-	return u.tx.SetImagesDue(u.ctx, owner, slices.Compact(all), u.after(uploadGrace))
+	return u.tx.SetImagesDue(u.ctx, owner, slices.Compact(all), u.after(post.UploadGrace))
 }
 
 // unnamed returns the keys of those of one owner's images that are not in use.
@@ -57,7 +34,7 @@ func (w *Writer) unnamed(ctx context.Context, images []store.Upload) (map[string
 		}
 		bodies, err := w.store.Bodies(ctx, ids)
 		for id, p := range posts {
-			found(keysInPost(p, bodies[id].Content))
+			found(p.UploadKeys(bodies[id].Content))
 		}
 		return err
 	}
@@ -67,7 +44,7 @@ func (w *Writer) unnamed(ctx context.Context, images []store.Upload) (map[string
 	if err != nil {
 		return nil, err
 	}
-	found(keysInProfile(profiles[owner]))
+	found(profiles[owner].UploadKeys())
 	if err := search(distinct(images, func(image store.Upload) int64 { return image.Post })); err != nil {
 		return nil, err
 	}

@@ -47,7 +47,7 @@ func (u *unit) editProfile(user int64, fields post.ProfileFields, links post.Lin
 	if err != nil || after == before {
 		return after, err
 	}
-	if err := u.renew(user, keysInProfile(before), keysInProfile(after)); err != nil {
+	if err := u.renew(user, before.UploadKeys(), after.UploadKeys()); err != nil {
 		return after, err
 	}
 	u.tx.Emit(change.Profile(user))

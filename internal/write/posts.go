@@ -97,7 +97,7 @@ func (u *unit) createPost(me actor, p post.Post, content string) (id int64, err 
 			return 0, err
 		}
 	}
-	if err := u.renew(p.Author, keysInPost(&p, content)); err != nil {
+	if err := u.renew(p.Author, p.UploadKeys(content)); err != nil {
 		return 0, err
 	}
 	u.tx.Emit(change.Post(p.ID)...)
@@ -194,7 +194,7 @@ func (u *unit) revise(before *post.Post, after post.Post, content *string) (err 
 			return err
 		}
 	}
-	if err := u.renew(after.Author, keysInPost(before, oldText), keysInPost(&after, newText)); err != nil {
+	if err := u.renew(after.Author, before.UploadKeys(oldText), after.UploadKeys(newText)); err != nil {
 		return err
 	}
 	return u.relist(before, &after)
@@ -227,7 +227,7 @@ func (u *unit) deletePost(p *post.Post) error {
 	if err != nil {
 		return err
 	}
-	if err := u.renew(p.Author, keysInPost(p, bodies[p.ID].Content)); err != nil {
+	if err := u.renew(p.Author, p.UploadKeys(bodies[p.ID].Content)); err != nil {
 		return err
 	}
 	return u.deletePosts([]*post.Post{p})

@@ -35,7 +35,7 @@ func TestTheSweepSparesAnImageThatIsNamedWhileItLooks(t *testing.T) {
 			},
 		} {
 			key := s.uploadImage("a", home)
-			s.wait(uploadGrace)
+			s.wait(post.UploadGrace)
 			// The sweep finds no name, then the name is committed, then the sweep acts.
 			s.check(errors.Join(s.together(func() error { return name(s.links.File(key)) }, func() error { return s.SweepNow(s.ctx) })...))
 			kept = append(kept, key)
@@ -55,11 +55,11 @@ func TestAnyTextOfItsOwnersKeepsAnImage(t *testing.T) {
 		name(`{"banner":"\/api\/v1\/files\/`+inCustom+`"}`, "/resize?url=files%2f"+inDescription, s.links.File(inBio))
 		s.wait(time.Hour)
 		s.check(s.CreatePost(s.ctx, user("b"), post.Fields{Images: &[]string{s.links.File(borrowed)}}, true, ""))
-		s.sweepAfter(uploadGrace - time.Hour)
+		s.sweepAfter(post.UploadGrace - time.Hour)
 		s.wantImages(inCustom, inDescription, inBio)
 
 		name("{}", "", "")
-		s.sweepAfter(uploadGrace)
+		s.sweepAfter(post.UploadGrace)
 		s.wantImages()
 	})
 }
@@ -70,15 +70,15 @@ func TestAnImageInAnotherPostRestsUntilADayAfterItsLastName(t *testing.T) {
 		first, second := s.uploadImage("a", home), s.uploadImage("a", home)
 		s.check(s.EditPost(s.ctx, user("a"), edited, post.Fields{Content: new(s.links.File(first))}))
 		s.check(s.EditPost(s.ctx, user("a"), deleted, post.Fields{Content: new(s.links.File(second))}))
-		s.sweepAfter(uploadGrace)
+		s.sweepAfter(post.UploadGrace)
 		if due := must(s.store.DueUploads(s.ctx, store.NeverDue-1, 10)); len(due) != 0 {
 			t.Errorf("all of the owner's posts would be read again for %d images in use", len(due))
 		}
 
-		s.wait(uploadGrace - time.Minute)
+		s.wait(post.UploadGrace - time.Minute)
 		s.check(s.EditPost(s.ctx, user("a"), edited, post.Fields{Content: new("")}))
 		s.check(s.DeletePost(s.ctx, user("a"), deleted))
-		s.sweepAfter(uploadGrace - time.Second)
+		s.sweepAfter(post.UploadGrace - time.Second)
 		s.wantImages(first, second)
 		s.sweepAfter(time.Second)
 		s.wantImages()

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/tierfeed/tierfeed/internal/blob"
 	"github.com/tierfeed/tierfeed/internal/change"
@@ -23,9 +22,6 @@ import (
 //  2. A pending row claims its key for these bytes. Whoever else writes the key writes the same.
 //  3. It goes to the blob store.
 //  4. The row says that it is there.
-
-// uploadGrace is how long an upload is kept while nothing names it.
-const uploadGrace = 24 * time.Hour
 
 var errNoBlobs = post.Invalid("this server has no place for images: its operator must set --blobs")
 
@@ -194,7 +190,7 @@ func (w *Writer) storeImage(ctx context.Context, upload post.Upload, image io.Re
 		if !found || row.State == store.UploadDiscarded {
 			return errOrphaned
 		}
-		row.State, row.Due = store.UploadImage, u.after(uploadGrace)
+		row.State, row.Due = store.UploadImage, u.after(post.UploadGrace)
 		u.tx.Emit(change.Upload(row.Key))
 		return u.tx.UpdateUpload(u.ctx, row)
 	}})
@@ -237,7 +233,7 @@ func (u *unit) insertUpload(upload post.Upload, state store.UploadState, content
 	if err := u.checkQuota(upload.Owner, upload.Size); err != nil {
 		return err
 	}
-	return u.tx.InsertUpload(u.ctx, store.Upload{Upload: upload, State: state, Due: u.after(uploadGrace)}, content)
+	return u.tx.InsertUpload(u.ctx, store.Upload{Upload: upload, State: state, Due: u.after(post.UploadGrace)}, content)
 }
 
 func (u *unit) checkQuota(owner, size int64) error {

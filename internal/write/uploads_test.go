@@ -132,7 +132,7 @@ func TestConfirmMakesTheBody(t *testing.T) {
 		if served := must(s.store.Uploads(s.ctx, []string{ticket.Key})); len(served) != 0 {
 			t.Error("the body would be served from its upload address")
 		}
-		s.wait(uploadGrace)
+		s.wait(post.UploadGrace)
 		s.check(s.SweepNow(s.ctx))
 		s.wantImages()
 		if got := must(s.store.Bodies(s.ctx, []int64{id}))[id]; got.Content != body || got.Revision != 2 {
@@ -148,20 +148,20 @@ func TestTheSweepTakesWhatNothingHasNamedForADay(t *testing.T) {
 		avatar, _ := post.UploadKey(value(s.SetAvatar(s.ctx, user("a"), bytes.NewReader(png("face")))).Avatar)
 		s.check(s.EditPost(s.ctx, user("a"), id, post.Fields{Images: &[]string{s.links.File(cover)}, Content: new("![](" + s.links.File(inBody) + ")")}))
 		s.check(s.EditPost(s.ctx, user("a"), otherPost, post.Fields{Images: &[]string{s.links.File(elsewhere)}}))
-		s.sweepAfter(uploadGrace - time.Second)
+		s.sweepAfter(post.UploadGrace - time.Second)
 		s.wantImages(cover, inBody, elsewhere, unused, avatar)
 
 		crash := errors.New("the node died after writing the blob")
 		if err := s.hooked(func() error { return crash }).put(s.ticket("a", sceneImage, id), png("orphan")); !errors.Is(err, crash) {
 			s.t.Fatal(err)
 		}
-		s.sweepAfter(uploadGrace)
+		s.sweepAfter(post.UploadGrace)
 		s.wantImages(cover, inBody, elsewhere, avatar)
 
 		s.check(s.EditPost(s.ctx, user("a"), id, post.Fields{Images: &[]string{}}))
 		s.check(s.EditPost(s.ctx, user("a"), otherPost, post.Fields{Images: &[]string{}}))
 		s.check(s.EditProfile(s.ctx, user("a"), post.ProfileFields{Avatar: new("")}))
-		s.sweepAfter(uploadGrace)
+		s.sweepAfter(post.UploadGrace)
 		s.wantImages(inBody)
 
 		s.check(s.DeletePost(s.ctx, user("a"), id))
@@ -178,7 +178,7 @@ func TestAnImageWhosePostIsDeletedMidwayIsNotKept(t *testing.T) {
 			return errors.Join(failure(s.DeletePost(s.ctx, user("a"), id)), s.CleanUpNow(s.ctx), s.SweepNow(s.ctx))
 		}).put(s.ticket("a", sceneImage, id), png(""))
 		s.wantRefusal(err, post.CodeNotFound, "deleted during the upload")
-		s.wait(uploadGrace)
+		s.wait(post.UploadGrace)
 		s.check(s.SweepNow(s.ctx))
 		s.wantImages()
 	})
