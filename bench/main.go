@@ -61,12 +61,12 @@ func parseOptions() (o options, err error) {
 	flag.BoolVar(&o.list, "list", false, "print the names of the rows")
 	flag.BoolVar(&o.prepare, "prepare", false, "make and cache the SQLite site, and time nothing")
 	flag.IntVar(&o.posts, "posts", 1_000_000, "posts in SQLite; users, tags and reactions follow")
-	flag.IntVar(&o.serverPosts, "server-posts", 50_000, "posts in MySQL and PostgreSQL, which are loaded in every run")
+	flag.IntVar(&o.serverPosts, "server-posts", 50_000, "posts in MySQL and PostgreSQL")
 	flag.IntVar(&o.rounds, "rounds", 3, "rounds of which each figure is the median")
 	seconds := flag.Float64("seconds", 2, "length of a round")
 	flag.StringVar(&o.profiles, "profile", "", "save CPU profiles of tierfeed, from extra rounds, in this `folder`")
 	flag.BoolVar(&o.markdown, "markdown", false, "print the table as Markdown")
-	flag.StringVar(&o.wideDatabase, "db", testenv.SQLite, "database of the wide rows: sqlite, mysql or postgres")
+	flag.StringVar(&o.wideDatabase, "db", testenv.SQLite, "`database` of the wide rows: sqlite, mysql, postgres, or the URL of an empty one, which keeps its site")
 	flag.StringVar(&o.cache, "cache", ".tools/bench", "`folder` that keeps data and tokens between runs")
 	flag.Parse()
 	if o.short {
@@ -74,15 +74,20 @@ func parseOptions() (o options, err error) {
 		flag.Parse() // What was given overrides those.
 	}
 	o.round = time.Duration(*seconds * float64(time.Second))
+	least := corpus.MinPosts
+	if strings.HasPrefix(*only, "wide") {
+		least = corpus.TinyPosts
+	}
+	kind, _, _ := strings.Cut(o.wideDatabase, "://")
 	switch {
 	case flag.NArg() > 0:
 		return o, fmt.Errorf("unexpected argument %q: choose rows with -only", flag.Arg(0))
-	case min(o.posts, o.serverPosts) < corpus.MinPosts:
-		return o, fmt.Errorf("-posts and -server-posts must be at least %d", corpus.MinPosts)
+	case min(o.posts, o.serverPosts) < least:
+		return o, fmt.Errorf("-posts and -server-posts must be at least %d", least)
 	case o.rounds < 1 || o.round <= 0:
 		return o, errors.New("-rounds and -seconds must be above zero")
-	case !slices.Contains([]string{testenv.SQLite, testenv.MySQL, testenv.Postgres}, o.wideDatabase):
-		return o, errors.New("-db must be sqlite, mysql or postgres")
+	case o.wideDatabase != testenv.SQLite && kind != testenv.MySQL && kind != testenv.Postgres:
+		return o, errors.New("-db must be sqlite, mysql, postgres, or a mysql:// or postgres:// URL")
 	}
 	o.only, err = regexp.Compile(*only)
 	return o, err

@@ -5,6 +5,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/valyala/fasthttp"
 
+	"github.com/tierfeed/tierfeed/bench/corpus"
 	"github.com/tierfeed/tierfeed/internal/testenv"
 )
 
@@ -117,7 +119,10 @@ func (n *node) do(c call) (*reply, error) {
 	case got.StatusCode() != c.wantStatus():
 		err = fmt.Errorf("status %d, not %d: %.200s", got.StatusCode(), c.wantStatus(), got.Body())
 	case c.check != nil:
-		err = c.check(got.Body())
+		// A tiny site can't fill its pages.
+		if err = c.check(got.Body()); errors.Is(err, errShortPage) && n.Posts < corpus.MinPosts {
+			err = nil
+		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s %s: %w", cmp.Or(c.method, "GET"), c.path, err)

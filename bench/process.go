@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"runtime"
@@ -106,14 +107,16 @@ type usage struct {
 	memory    int64
 }
 
+func (l *lab) bothCores() string { return fmt.Sprint(l.serverCPU, ",", l.generatorCPU) }
+
 // command runs a tierfeed subcommand to its end on these cores.
-func (l *lab) command(cores string, args ...string) (used usage, err error) {
+func (l *lab) command(cores string, input io.Reader, args ...string) (used usage, err error) {
 	cmd := exec.CommandContext(l.ctx, "taskset", append([]string{"-c", cores, string(l.tierfeed)}, args...)...)
 	// A TIERFEED_DB from the developer's shell would send the data somewhere real.
 	cmd.Env = []string{"TMPDIR=" + l.scratch}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	var output bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &output, &output
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, &output, &output
 
 	// The signal above is sent when the starting thread ends.
 	runtime.LockOSThread()

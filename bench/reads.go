@@ -84,15 +84,20 @@ func (s *site) list(viewer int, path string, belongs func(item) bool) call {
 	}}
 }
 
+var errShortPage = errors.New("the page is not full")
+
 // full makes a list's call refuse a last page that is short.
 func full(c call) call {
 	check := c.check
 	c.check = func(body []byte) error {
-		var got page
-		if err := json.Unmarshal(body, &got); err == nil && len(got.Items) < corpus.PageSize {
-			return fmt.Errorf("the page has %d items", len(got.Items))
+		if err := check(body); err != nil {
+			return err
 		}
-		return check(body)
+		var got page
+		if err := json.Unmarshal(body, &got); err != nil || len(got.Items) >= corpus.PageSize {
+			return err
+		}
+		return fmt.Errorf("%w: it has %d items", errShortPage, len(got.Items))
 	}
 	return c
 }

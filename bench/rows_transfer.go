@@ -43,7 +43,11 @@ func transfer(b *bench, database string) error {
 	trips := func(posts, rounds int) ([]trip, error) {
 		file := filepath.Join(b.scratch, "posts.jsonl")
 		defer os.Remove(file)
-		if err := b.writeFile(file, corpus.New(posts).WriteBarePosts); err != nil {
+		out, err := os.Create(file)
+		if err != nil {
+			return nil, err
+		}
+		if err := cmp.Or(corpus.New(posts).WriteBarePosts(b.ctx, out), out.Close()); err != nil {
 			return nil, err
 		}
 		return repeat(rounds, func(int) (trip, error) { return makeTrip(b, s.server, file, posts) })
@@ -91,7 +95,7 @@ func makeTrip(b *bench, server *testenv.DatabaseServer, file string, posts int) 
 	timed := func(command, file string) (figures, error) {
 		b.settle(side...)
 		databaseCPU := meterCPU(side)
-		used, err := b.command(strconv.Itoa(b.serverCPU), slices.Concat([]string{command}, flags, []string{file})...)
+		used, err := b.command(strconv.Itoa(b.serverCPU), nil, slices.Concat([]string{command}, flags, []string{file})...)
 		cpu := (used.cpu + databaseCPU()) / time.Duration(posts)
 		return figures{name: command, rate: float64(posts) / used.took.Seconds(), cpu: cpu, memory: used.memory}, err
 	}

@@ -14,8 +14,11 @@ import (
 	"github.com/tierfeed/tierfeed/bench/load"
 )
 
-// wideSamples is the number of different calls that time a route.
-const wideSamples = 20
+const (
+	// wideSamples is the number of different calls that time a route.
+	wideSamples = 20
+	wideViewers = 1_000_000
+)
 
 func wideRows() []row {
 	wide := func(name string, run func(*bench, *node) error) row {
@@ -27,7 +30,10 @@ func wideRows() []row {
 			return run(b, n)
 		}}
 	}
-	return []row{wide("routes", everyRoute), wide("viewers", manyViewers), wide("crawler", crawl)}
+	return []row{
+		wide("routes", everyRoute), wide("viewers", manyViewers), wide("crawler", crawl),
+		{name: "wide/lopsided", optIn: "wide", run: lopsided},
+	}
 }
 
 // A step is a route or an odd use of one. It gives a call for each sample.
@@ -41,10 +47,14 @@ type timing struct {
 	cold, warm load.Latencies
 }
 
-// everyRoute times each read on a fresh node and then again, and each write once.
 func everyRoute(b *bench, n *node) error {
+	return b.timeSteps(n, "Every route", slices.Concat(readSteps(n), writeSteps(n)))
+}
+
+// timeSteps times each read on a fresh node and then again, and each write once.
+func (b *bench) timeSteps(n *node, title string, steps []step) error {
 	var timings []timing
-	for _, s := range slices.Concat(readSteps(n), writeSteps(n)) {
+	for _, s := range steps {
 		t := timing{name: s.name}
 		if s.call(0).method == "" {
 			if err := n.chill(); err != nil {
@@ -67,7 +77,7 @@ func everyRoute(b *bench, n *node) error {
 		timings = append(timings, t)
 	}
 	slices.SortFunc(timings, func(x, y timing) int { return cmp.Compare(y.cold.Quantile(0.5), x.cold.Quantile(0.5)) })
-	b.note("Every route, one client ("+n.label+")", fmt.Sprintf("medians of %d calls", wideSamples), figures{})
+	b.note(title+", one client ("+n.label+")", fmt.Sprintf("medians of %d calls", wideSamples), figures{})
 	for _, t := range timings {
 		measured := duration(t.cold.Quantile(0.5))
 		if t.warm != nil {
@@ -83,7 +93,7 @@ func everyRoute(b *bench, n *node) error {
 func manyViewers(b *bench, n *node) error {
 	viewers, hot := 0, n.hotPage(anonymous)
 	measured, _, err := b.measure(b.ctx, n.under(load.Stream{Connections: connections, Script: func() *load.Request {
-		if viewers == b.posts {
+		if viewers == wideViewers {
 			return nil
 		}
 		viewers++

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -25,7 +26,7 @@ type site struct {
 	label string
 	// flags point tierfeed at it.
 	flags []string
-	// server is nil for SQLite.
+	// server is nil for SQLite, and for a database that the benchmark did not start.
 	server *testenv.DatabaseServer
 	// folder keeps what is cached for a SQLite site.
 	folder string
@@ -36,15 +37,18 @@ type site struct {
 	touched map[like]bool
 }
 
-// site loads a database when it is first needed.
+// site loads a database, named by its kind or by a URL, when it is first needed.
 func (l *lab) site(database string) (s *site, err error) {
 	if s = l.sites[database]; s != nil {
 		return s, nil
 	}
-	if database == testenv.SQLite {
+	switch kind, _, isURL := strings.Cut(database, "://"); {
+	case isURL:
+		s, err = l.openURL(kind, database)
+	case kind == testenv.SQLite:
 		s, err = l.openSQLite(l.posts)
-	} else {
-		s, err = l.openServer(database)
+	default:
+		s, err = l.openServer(kind)
 	}
 	if err == nil {
 		l.sites[database] = s
@@ -65,7 +69,7 @@ func label(database string, posts int) string {
 }
 
 // openSQLite imports into a folder that is never served, and serves a copy. The copy is kept for
-// the next run unless a row writes to it.
+// the next run unless a row writes to it. A site above the full size is too large to keep twice.
 func (l *lab) openSQLite(posts int) (*site, error) {
 	s := l.newSite(testenv.SQLite, posts)
 	schema, err := schemaHash()
@@ -74,7 +78,9 @@ func (l *lab) openSQLite(posts int) (*site, error) {
 	}
 	s.folder = filepath.Join(l.cache, fmt.Sprintf("sqlite-%d-v%d-%s", posts, corpus.Version, schema))
 	original, served := filepath.Join(s.folder, "original"), filepath.Join(s.folder, "served")
-	s.flags = []string{"--data", served}
+	if s.flags = []string{"--data", served}; posts > corpus.FullPosts {
+		original = served
+	}
 
 	if !exists(original) {
 		outdated, _ := filepath.Glob(filepath.Join(l.cache, fmt.Sprintf("sqlite-%d-*", posts)))
@@ -82,14 +88,14 @@ func (l *lab) openSQLite(posts int) (*site, error) {
 			err = errors.Join(err, os.RemoveAll(folder))
 		}
 		staged := filepath.Join(l.scratch, "site")
-		if err := errors.Join(err, os.Mkdir(s.folder, 0o700), l.fill(s, "--data", staged)); err != nil {
+		if err := errors.Join(err, os.Mkdir(s.folder, 0o700), l.fill(s.label, s.WriteSite, "--data", staged)); err != nil {
 			return nil, err
 		}
 		if err := os.Rename(staged, original); err != nil {
 			return nil, err
 		}
 	}
-	if !exists(s.unwrittenMark()) {
+	if original != served && !exists(s.unwrittenMark()) {
 		progress("copying the site")
 		if err := errors.Join(os.RemoveAll(served), os.CopyFS(served, os.DirFS(original))); err != nil {
 			return nil, err
@@ -105,7 +111,7 @@ func (s *site) unwrittenMark() string { return filepath.Join(s.folder, "unwritte
 
 // willWrite has the next run start from a fresh copy.
 func (s *site) willWrite() error {
-	if s.server != nil {
+	if s.folder == "" {
 		return nil
 	}
 	return os.RemoveAll(s.unwrittenMark())
@@ -143,46 +149,59 @@ func (l *lab) openServer(database string) (s *site, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s = l.newSite(database, l.serverPosts)
-	if s.server, err = testenv.StartDatabaseServer(database, l.serverSide()); err != nil {
-		return nil, err
-	}
-	l.cleanups.add(s.server.Close)
-	url, err := s.server.NewDatabase()
+	server, err := testenv.StartDatabaseServer(database, l.serverSide())
 	if err != nil {
 		return nil, err
 	}
-	s.flags = []string{"--db", url}
-	if err := l.fill(s, s.flags...); err != nil || database != testenv.Postgres {
-		return s, err
+	l.cleanups.add(server.Close)
+	url, err := server.NewDatabase()
+	if err != nil {
+		return nil, err
 	}
-	// Autovacuum would otherwise do this during some round.
+	if s, err = l.openURL(database, url); err == nil {
+		s.server = server
+	}
+	return s, err
+}
+
+// openURL fills an empty database. Of the others it takes only one that an earlier run filled.
+func (l *lab) openURL(kind, url string) (*site, error) {
+	s := l.newSite(kind, l.serverPosts)
+	// Fifty million reactions would take a server an hour to load.
+	s.Reacting, s.flags = min(s.Users, corpus.FullPosts/10), []string{"--db", url}
 	db, err := testenv.OpenSQL(url)
 	if err != nil {
 		return nil, err
 	}
 	defer db.Close()
+	// Importing nothing makes the tables.
+	if _, err := l.command(l.bothCores(), strings.NewReader(""), "import", "--db", url); err != nil {
+		return nil, err
+	}
+	var filled, used bool
+	query := fmt.Sprintf("SELECT EXISTS (SELECT 1 FROM tf_posts WHERE id = %d) AND NOT EXISTS (SELECT 1 FROM tf_posts WHERE id = %d),"+
+		" EXISTS (SELECT 1 FROM tf_users)", corpus.PostID(s.Posts-1), corpus.PostID(s.Posts))
+	if err := db.QueryRowContext(l.ctx, query).Scan(&filled, &used); err != nil || filled {
+		return s, err
+	}
+	if used {
+		return nil, fmt.Errorf("-db holds something other than the benchmark's %s posts: give it an empty database", count(s.Posts))
+	}
+	if err := l.fill(s.label, s.WriteSite, s.flags...); err != nil || kind != testenv.Postgres {
+		return s, err
+	}
+	// Autovacuum would otherwise do this during some round.
 	_, err = db.ExecContext(l.ctx, "VACUUM ANALYZE")
 	return s, err
 }
 
-// fill imports the site's corpus into the database that the flags name.
-func (l *lab) fill(s *site, flags ...string) error {
-	progress("generating and importing: %s", s.label)
-	file, started := filepath.Join(l.scratch, "site.jsonl"), time.Now()
-	defer os.Remove(file)
-	if err := l.writeFile(file, s.WriteSite); err != nil {
-		return err
-	}
-	used, err := l.command(fmt.Sprint(l.serverCPU, ",", l.generatorCPU), append(append([]string{"import"}, flags...), file)...)
-	progress("    took %v, of which the import %v", time.Since(started).Round(time.Second), used.took.Round(time.Second))
+// fill imports records into the database that the flags name.
+func (l *lab) fill(label string, write func(context.Context, io.Writer) error, flags ...string) error {
+	progress("generating and importing: %s", label)
+	records, generated := io.Pipe()
+	defer records.Close()
+	go func() { generated.CloseWithError(write(l.ctx, generated)) }()
+	used, err := l.command(l.bothCores(), records, append([]string{"import"}, flags...)...)
+	progress("    took %v; the import used %v of CPU and %s", used.took.Round(time.Second), used.cpu.Round(time.Second), mebibytes(used.memory))
 	return err
-}
-
-func (l *lab) writeFile(path string, write func(context.Context, io.Writer) error) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(write(l.ctx, file), file.Close())
 }

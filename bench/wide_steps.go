@@ -5,8 +5,8 @@ package main
 import (
 	"crypto/sha256"
 	"fmt"
-	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tierfeed/tierfeed/bench/corpus"
 	"github.com/tierfeed/tierfeed/internal/post"
@@ -81,7 +81,9 @@ type sampleState struct {
 func writeSteps(n *node) []step {
 	var made [wideSamples]sampleState
 	r, admin, author := seeded(), n.lab.adminToken(), n.token(corpus.Prolific)
-	userID := func(i int) string { return "newcomer" + strconv.Itoa(i) }
+	// A site that is kept remembers whom an earlier run erased.
+	run := time.Now().Unix()
+	userID := func(i int) string { return fmt.Sprint("newcomer", run, "-", i) }
 	user := func(i int) string { return n.lab.mint(userID(i), "") }
 	keeping := func(c call, value any) call {
 		c.check = into(value)
