@@ -28,13 +28,14 @@ type dialect struct {
 	chunk func(rows int) int
 	// openTuples and closeTuples surround the rows in "(a, b) IN …", so that it uses the key.
 	openTuples, closeTuples string
-	// byKey follows a table's name where only a range of its primary key will do.
+	// byKey is a hint, put after a table's name, that forces the use of its primary key.
 	byKey string
 	// onConflict starts the assignments that turn an INSERT into an update of the row with this key.
 	onConflict func(key string) string
 	// proposed names, in those assignments, the value that the INSERT brought.
 	proposed func(column string) string
-	// keyset selects (n, place, id, mark) from one range of a list for each row of keysetArgs.
+	// keyset selects (n, place, id, mark) from several ranges of lists at once, where n is the range's
+	// index. keysetArgs appends the arguments for one range.
 	keyset     func(compare, order string) repeated
 	keysetArgs func(args []any, n int, list string, place, id int64, limit int) []any
 }

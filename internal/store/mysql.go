@@ -18,8 +18,6 @@ import (
 	"github.com/tierfeed/tierfeed/tier/sqllog"
 )
 
-const serverReads = 17
-
 func mysqlDialect() *dialect {
 	const (
 		duplicateKeyName = 1061
@@ -39,7 +37,7 @@ func mysqlDialect() *dialect {
 		byKey:      byKey,
 		onConflict: func(string) string { return " ON DUPLICATE KEY UPDATE " },
 		proposed:   func(column string) string { return "VALUES(" + column + ")" },
-		// A comparison of rows is no range here.
+		// MySQL does not use an index for (place, id) < (?, ?), so the comparison is spelt out.
 		keyset: func(compare, order string) repeated {
 			return repeated{most: 100, separator: " UNION ALL ", row: "(SELECT ?, place, id, mark FROM tf_entries" + byKey +
 				" WHERE list = ? AND (place " + compare + " ? OR place = ? AND id " + compare + " ?) ORDER BY " + order + " LIMIT ?)"}

@@ -78,7 +78,8 @@ func (r reader) Bodies(ctx context.Context, ids []int64) (map[int64]post.Body, e
 	})
 }
 
-// Head is what a writer needs to judge and count a reaction to a post.
+// Head is a post without its text: what a writer needs to decide who may see it, and to count a
+// reaction to it. It has nothing to do with the log's head.
 type Head struct {
 	ID, Num int64
 	post.Access

@@ -2,9 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"maps"
-	"slices"
 
 	"github.com/tierfeed/tierfeed/internal/post"
 )
@@ -72,25 +69,4 @@ func (tx *Tx) InsertReactions(ctx context.Context, reactions []Reaction) error {
 func (tx *Tx) DeleteReactions(ctx context.Context, reactions []Reaction) error {
 	return tx.execEach(ctx, tx.dialect.deleteKeys("tf_reactions", "holder, slot"),
 		flatten(reactions, func(args []any, r Reaction) []any { return appendReactionKey(args, r.ReactionKey) }))
-}
-
-// Counts loads the counts of posts. One that never had a reaction may be left out.
-func (r reader) Counts(ctx context.Context, ids []int64) (map[int64]post.Counts, error) {
-	counts := make(map[int64]post.Counts, len(ids))
-	return counts, r.queryEach(ctx, in("SELECT post, likes, favs FROM tf_counts WHERE post"), anys(ids), func(rows *sql.Rows) error {
-		var (
-			id int64
-			c  post.Counts
-		)
-		err := rows.Scan(&id, &c.Likes, &c.Favs)
-		counts[id] = c
-		return err
-	})
-}
-
-// SetCounts replaces the counts of each post.
-func (tx *Tx) SetCounts(ctx context.Context, counts map[int64]post.Counts) error {
-	return tx.upsert(ctx, "tf_counts", "post", "likes, favs", flatten(slices.Sorted(maps.Keys(counts)), func(args []any, id int64) []any {
-		return append(args, id, int64(counts[id].Likes), int64(counts[id].Favs))
-	}))
 }

@@ -100,7 +100,7 @@ func (tx *Tx) UpdateUpload(ctx context.Context, u Upload) error {
 
 // SetImagesDue sets when the sweep looks at those of the keys that are an owner's served images.
 func (tx *Tx) SetImagesDue(ctx context.Context, owner int64, keys []string, due int64) error {
-	// The sum keeps planners from choosing the index of all the owner's uploads.
+	// The + 0 keeps planners from choosing the index of all the owner's uploads.
 	statement := in("UPDATE tf_uploads SET due = ? WHERE owner + 0 = ? AND state = ? AND name")
 	return tx.dialect.inChunks(statement, anys(keys), func(query string, keys []any) error {
 		return tx.Exec(ctx, query, append([]any{due, owner, UploadImage}, keys...)...)

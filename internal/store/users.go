@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"maps"
 	"slices"
 
 	"github.com/tierfeed/tierfeed/internal/post"
@@ -142,30 +140,4 @@ func (tx *Tx) EndErasure(ctx context.Context, num int64) error {
 		return err
 	}
 	return tx.Exec(ctx, "DELETE FROM tf_users WHERE num = ?", num)
-}
-
-// UserCounts loads the totals of the users who are not erased.
-func (r reader) UserCounts(ctx context.Context, nums []int64) (map[int64]post.UserCounts, error) {
-	const query = "SELECT u.num, COALESCE(followings, 0), COALESCE(followers, 0), COALESCE(posts, 0), COALESCE(likes, 0), COALESCE(favs, 0)" +
-		" FROM tf_users u LEFT JOIN tf_totals t ON t.num = u.num WHERE u.id IS NOT NULL AND u.num"
-	totals := make(map[int64]post.UserCounts, len(nums))
-	return totals, r.queryEach(ctx, in(query), anys(nums), func(rows *sql.Rows) error {
-		var (
-			num int64
-			c   post.UserCounts
-		)
-		err := rows.Scan(&num, &c.Followings, &c.Followers, &c.Posts, &c.Likes, &c.Favs)
-		totals[num] = c
-		return err
-	})
-}
-
-// AddUserCounts adds to the totals of each user.
-func (tx *Tx) AddUserCounts(ctx context.Context, gains map[int64]post.UserCounts) error {
-	args := flatten(slices.Sorted(maps.Keys(gains)), func(args []any, num int64) []any {
-		c := gains[num]
-		return append(args, num, c.Followings, c.Followers, c.Posts, c.Likes, c.Favs)
-	})
-	return tx.merge(ctx, "tf_totals", "num", "followings, followers, posts, likes, favs", args,
-		func(column string) string { return "tf_totals." + column + " + " + tx.dialect.proposed(column) })
 }
