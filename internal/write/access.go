@@ -5,7 +5,7 @@ import (
 	"github.com/tierfeed/tierfeed/internal/store"
 )
 
-// A look is one viewer's at one post.
+// A look is one viewer looking at one post.
 type look struct {
 	viewer post.Viewer
 	head   store.Head

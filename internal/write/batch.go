@@ -16,6 +16,7 @@ const (
 	batchTime = 25 * time.Millisecond
 )
 
+// writeBatches is the writer's goroutine. What one batch postpones begins the next.
 func (w *Writer) writeBatches(queue <-chan *command) {
 	var (
 		batch []*command
@@ -92,6 +93,7 @@ func (w *Writer) attempt(batch []*command) (postponed []*command, err error) {
 		w.running.Go(func() { w.acknowledge(applied, commit) })
 		return postponed, nil
 	case !locked || ctx.Err() != nil || errors.Is(err, store.ErrUncertain):
+		// No command is to blame, or the batch may have been committed: trying again would not help.
 		fail(batch, err)
 		return nil, nil
 	default:
@@ -109,11 +111,12 @@ func (u *unit) applyAll(batch []*command) (applied, postponed []*command, err er
 	for _, cmd := range batch {
 		switch {
 		case cmd.abandoned.Load():
-		case cmd.reaction != nil:
+		case cmd.wish != nil:
 			reactions = append(reactions, cmd)
 		case len(applied) > 0 && u.outOfTime():
 			postponed = append(postponed, cmd)
 		default:
+			// A refusal that changed nothing is that command's answer. Any other error spoils the transaction.
 			emitted := u.tx.Emitted()
 			if cmd.err = cmd.apply(u); cmd.err != nil && (!isRefusal(cmd.err) || u.tx.Emitted() != emitted) {
 				return nil, nil, cmd.err
@@ -133,7 +136,7 @@ func (w *Writer) acknowledge(applied []*command, commit tier.Commit) {
 	defer cancel()
 	err := guard(func() error {
 		if len(commit.Changes) == 0 {
-			// What the commands found already done may be another node's commit.
+			// A command that found its work done may have seen another node's commit, which reads here must show too.
 			return w.cache.Await(ctx, commit.Position)
 		}
 		return w.cache.Publish(ctx, commit)

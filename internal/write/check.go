@@ -64,7 +64,8 @@ type checker struct {
 	// mend is nil if nothing is to be changed.
 	mend  func(context.Context, func(*unit) error) error
 	pause time.Duration
-	// unmended is how far each author's wrong counts, which were left, throw off the sum of them.
+	// unmended holds, for each author, the error in their posts' counts that was found and left. It
+	// is taken off the sum of those counts, so that one wrong count is not blamed on the totals too.
 	unmended map[int64]post.UserCounts
 }
 
@@ -86,7 +87,7 @@ func (c *checker) run(ctx context.Context) (posts int, err error) {
 	return posts, err
 }
 
-// walk checks the newest first, where a drift is most likely to be seen.
+// walk checks all keys, a page at a time. It takes the newest first, where a drift is most likely to be seen.
 func (c *checker) walk(ctx context.Context, page func(context.Context, int64, int) ([]int64, error), check func(context.Context, []int64) error) (checked int, err error) {
 	for from := int64(math.MaxInt64); ; {
 		keys, err := page(ctx, from, recountPage)
@@ -134,7 +135,7 @@ func (c *checker) checkPosts(ctx context.Context, ids []int64) error {
 		c.compare(Drift{Post: m.ID}, post.UserCounts{Likes: int64(m.Likes), Favs: int64(m.Favs)},
 			post.UserCounts{Likes: int64(m.actual.Likes), Favs: int64(m.actual.Favs)})
 		if c.mend == nil {
-			c.unmended[m.Author] = add(add(c.unmended[m.Author], 1, share(m.Access, m.Counts)), -1, share(m.Access, m.actual))
+			c.unmended[m.Author] = c.unmended[m.Author].Plus(m.Contribution(m.Counts)).Minus(m.Contribution(m.actual))
 		} else if err := c.mend(ctx, func(u *unit) error { return u.mendCounts(m.ID) }); err != nil {
 			return err
 		}
@@ -150,7 +151,7 @@ func (u *unit) mendCounts(id int64) error {
 	return u.setCounts(map[int64]post.Counts{id: wrong[0].actual})
 }
 
-// totals leaves erased users out of stored.
+// totals loads the users' totals as they are stored, which an erased user's are not, and counts them afresh.
 func totals(ctx context.Context, db counter, nums []int64) (stored, actual map[int64]post.UserCounts, err error) {
 	if stored, err = db.UserCounts(ctx, nums); err != nil {
 		return nil, nil, err
@@ -168,7 +169,7 @@ func (c *checker) checkUsers(ctx context.Context, nums []int64) error {
 		return err
 	}
 	for _, num := range nums {
-		actual := add(summed[num], -1, c.unmended[num])
+		actual := summed[num].Minus(c.unmended[num])
 		if counts, exists := stored[num]; !exists || counts == actual {
 			continue
 		}
@@ -195,7 +196,7 @@ func (u *unit) mendTotals(user int64) error {
 	if _, exists := stored[user]; err != nil || !exists {
 		return err
 	}
-	u.gain(user, 1, add(actual[user], -1, stored[user]))
+	u.gain(user, actual[user].Minus(stored[user]))
 	return u.saveGains()
 }
 

@@ -68,6 +68,7 @@ func removing[T any](find func() ([]T, error), drop func([]T) error) removal {
 	}
 }
 
+// purgeChunk removes some of what refers to deleted posts, and ends the purges that have nothing left.
 func (u *unit) purgeChunk(purges []store.Purge) error {
 	for _, p := range purges {
 		finished, err := removeChunk(
@@ -85,6 +86,7 @@ func (u *unit) purgeChunk(purges []store.Purge) error {
 	return nil
 }
 
+// eraseChunk removes some of an erased user's records, or the user's own row once none are left.
 func (u *unit) eraseChunk(user int64) error {
 	top := func(list post.List, limit int) func() ([]change.Entry, error) {
 		return func() ([]change.Entry, error) { return u.tx.Top(u.ctx, list, limit) }
@@ -112,7 +114,7 @@ func (u *unit) eraseChunk(user int64) error {
 	if !finished {
 		return err
 	}
-	delete(u.gains, user) // They would bring the row of totals back.
+	delete(u.gains, user) // Saving them would bring the user's row of totals back.
 	u.tx.Emit(change.Sanction())
 	return u.tx.EndErasure(u.ctx, user)
 }

@@ -18,7 +18,7 @@ const (
 	candidates = 10_000
 	// rankingPeriod is in seconds.
 	rankingPeriod = 60
-	// maxRankings is more than are ever kept, but for those made on demand.
+	// maxRankings bounds the rankings that are read. About sixty are kept, and more only after RankNow.
 	maxRankings = 200
 )
 
@@ -28,7 +28,8 @@ func (w *Writer) RankNow(ctx context.Context) error {
 	return err
 }
 
-// rank makes a ranking if one is due, and returns the Unix second at which the next may be.
+// rank makes a ranking if one is due, and drops those that have expired. It returns the Unix second
+// before which another call is pointless, or zero.
 func (w *Writer) rank(ctx context.Context, force bool) (next int64, err error) {
 	kept, err := w.store.Top(ctx, post.RankingList, maxRankings)
 	if err != nil {

@@ -55,7 +55,7 @@ func (w *Writer) repeat(name string, first, interval time.Duration, early alarm,
 // chunkPause lets a writer in another process take the lock between two chunks of a job.
 const chunkPause = 2 * time.Millisecond
 
-// doChunk is do for one of a long run of commands.
+// doChunk runs one of a long series of commands, and then pauses.
 func (w *Writer) doChunk(ctx context.Context, apply func(*unit) error) error {
 	if err := w.do(ctx, apply); err != nil {
 		return err

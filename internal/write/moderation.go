@@ -90,7 +90,7 @@ func (w *Writer) EraseUser(ctx context.Context, c *post.Caller, userID string) (
 	position, err := w.doAs(ctx, c, func(u *unit, _ actor) error {
 		user, err := u.user(userID)
 		if isRefusal(err) && u.users[userID].ErasedAt != 0 {
-			return nil
+			return nil // A repeat.
 		} else if err != nil {
 			return err
 		}
@@ -98,9 +98,9 @@ func (w *Writer) EraseUser(ctx context.Context, c *post.Caller, userID string) (
 		if err := u.tx.BeginErasure(u.ctx, *user, second); err != nil {
 			return err
 		}
-		u.emitUser(user)
+		u.tx.Emit(change.User(user.ID, user.Num)...)
 		u.tx.Emit(change.Sanction())
-		// A new record, or admins who erase themselves would be enrolled again at once.
+		// The old record stays as it is, or an admin who erases themselves would be enrolled again at once.
 		u.users[userID] = &store.User{ID: userID, ErasedAt: second}
 		return nil
 	})

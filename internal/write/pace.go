@@ -3,23 +3,28 @@ package write
 import "time"
 
 const (
+	// Paced batches start paceFactor times as far apart as one takes, within minPace and maxPace.
 	paceFactor = 20
 	minPace    = 5 * time.Millisecond
 	maxPace    = 20 * time.Millisecond
 	// worthwhile is the size at which a batch's commit no longer costs more than its commands.
 	worthwhile = 64
-	// eagerBatches is how long the pacer goes by one wait that brought nothing.
+	// eagerBatches is how many batches skip the wait after one wait was in vain.
 	eagerBatches = 64
 )
 
-// A pacer spaces commits, because one costs as much as dozens of likes. While writes overlap,
-// batches start paceFactor times as far apart as one takes, within bounds. A lone client's writes
-// never overlap and never wait, and a few clients who each await their answer wait only for each other.
+// A pacer holds a batch back so that more commands can share its commit, which costs as much as
+// dozens of likes. It tells three kinds of traffic apart:
+//   - A lone client's writes never overlap, and never wait.
+//   - A stream of writes waits until the batch is worthwhile, or the pace allows the next.
+//   - A few clients who each await their answer send nothing more however long the wait. Once a wait
+//     has shown that, batches are eager: they go as soon as all those clients are back.
 type pacer struct {
 	// previous is how many writers there were at the last commit.
 	previous int
-	next     time.Time
-	// eager counts down the batches that go as soon as that many are back.
+	// next is when the pace allows another batch.
+	next time.Time
+	// eager is the number of eager batches left.
 	eager int
 }
 
@@ -40,7 +45,7 @@ func (p *pacer) gather(queue <-chan *command, first *command) []*command {
 		case cmd := <-queue:
 			batch = append(batch, cmd)
 		case <-timeUp.C:
-			// All came back at once and nobody else did: these clients are waiting for us.
+			// If all came back in the first quarter of the wait, and then nobody, they are waiting for us.
 			if len(batch) >= p.previous && 4*latest.Sub(began) < time.Since(began) {
 				p.eager = eagerBatches
 			} else {
@@ -52,6 +57,7 @@ func (p *pacer) gather(queue <-chan *command, first *command) []*command {
 	return batch
 }
 
+// committed notes a commit that has just ended.
 func (p *pacer) committed(writers int, began time.Time) {
 	p.previous, p.next = writers, began.Add(min(max(paceFactor*time.Since(began), minPace), maxPace))
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/tierfeed/tierfeed/tier"
 )
 
-// A reaction is a wish to hold, or not to hold, a like or a fav.
-type reaction struct {
+// A wish is a request to hold, or not to hold, a like or a fav.
+type wish struct {
 	post int64
 	kind post.Reaction
 	held bool
@@ -21,9 +21,9 @@ type reaction struct {
 
 // React gives a reaction to a post that the caller can see, or takes one back from any post.
 func (w *Writer) React(ctx context.Context, c *post.Caller, id int64, kind post.Reaction, held bool) (changed bool, position tier.Position, err error) {
-	wish := &reaction{post: id, kind: kind, held: held}
-	position, err = w.submit(ctx, &command{caller: c, reaction: wish})
-	return err == nil && wish.changed, position, err
+	cmd := &command{caller: c, wish: &wish{post: id, kind: kind, held: held}}
+	position, err = w.submit(ctx, cmd)
+	return err == nil && cmd.wish.changed, position, err
 }
 
 // react applies all of a batch's reactions with a handful of statements.
@@ -31,7 +31,7 @@ func (u *unit) react(commands []*command) error {
 	if len(commands) == 0 {
 		return nil
 	}
-	heads, err := u.tx.Heads(u.ctx, distinct(commands, func(cmd *command) int64 { return cmd.reaction.post }))
+	heads, err := u.tx.Heads(u.ctx, distinct(commands, func(cmd *command) int64 { return cmd.wish.post }))
 	if err != nil {
 		return err
 	}
@@ -39,12 +39,57 @@ func (u *unit) react(commands []*command) error {
 	if err != nil {
 		return err
 	}
-	stored, err := u.tx.HeldReactions(u.ctx, keys)
+	removed, added, err := u.playWishes(wishes, keys)
 	if err != nil {
 		return err
 	}
+	return u.moveReactions(removed, added, heads)
+}
 
-	// Play the wishes in order. Only the difference at the end is written.
+// allowReactions refuses the commands that it must, and returns the wishes that may change
+// something, each with its key.
+func (u *unit) allowReactions(commands []*command, heads map[int64]store.Head) (wishes []*wish, keys []store.ReactionKey, err error) {
+	actors := make([]actor, len(commands))
+	looks := make([]look, 0, len(commands))
+	for i, cmd := range commands {
+		cmd.wish.changed = false
+		actors[i], cmd.err = u.admit(cmd.caller)
+		if head, exists := heads[cmd.wish.post]; exists && cmd.wish.held {
+			looks = append(looks, look{actors[i].viewer(), head})
+		}
+	}
+	sees, err := u.judge(looks)
+	if err != nil {
+		return nil, nil, err
+	}
+	allowed := make([]actor, 0, len(commands))
+	for i, cmd := range commands {
+		head, exists := heads[cmd.wish.post]
+		if cmd.err == nil && cmd.wish.held && (!exists || !sees(look{actors[i].viewer(), head})) {
+			cmd.err = post.ErrNoPost
+		}
+		if cmd.err == nil {
+			allowed = append(allowed, actors[i])
+		}
+	}
+	if err := u.enrol(allowed...); err != nil {
+		return nil, nil, err
+	}
+	for i, cmd := range commands {
+		if head, exists := heads[cmd.wish.post]; exists && cmd.err == nil {
+			wishes = append(wishes, cmd.wish)
+			keys = append(keys, store.ReactionKey{User: actors[i].Num, Bit: cmd.wish.kind.Bit(head.Num)})
+		}
+	}
+	return wishes, keys, nil
+}
+
+// playWishes answers the wishes in order, and returns only the difference that they make in the end.
+func (u *unit) playWishes(wishes []*wish, keys []store.ReactionKey) (removed, added []store.Reaction, err error) {
+	stored, err := u.tx.HeldReactions(u.ctx, keys)
+	if err != nil {
+		return nil, nil, err
+	}
 	type state struct {
 		row  store.Reaction
 		held bool
@@ -56,16 +101,15 @@ func (u *unit) react(commands []*command) error {
 			s.row, s.held = stored[keys[i]]
 		}
 		if wish.changed = s.held != wish.held; wish.changed && wish.held {
-			s.row = store.Reaction{ReactionKey: keys[i], Post: wish.post, Time: u.after(0)}
-			if wish.kind == post.Fav { // Its time orders a list.
+			s.row = store.Reaction{ReactionKey: keys[i], Post: wish.post, Time: u.now.UnixMicro()}
+			if wish.kind == post.Fav { // Its time is its rank among the user's favourites.
 				if s.row.Time, err = u.nextTime(); err != nil {
-					return err
+					return nil, nil, err
 				}
 			}
 		}
 		final[keys[i]] = state{s.row, wish.held}
 	}
-	var removed, added []store.Reaction
 	for key, s := range final {
 		old, wasHeld := stored[key]
 		if wasHeld && (!s.held || s.row != old) {
@@ -75,45 +119,7 @@ func (u *unit) react(commands []*command) error {
 			added = append(added, s.row)
 		}
 	}
-	return u.moveReactions(removed, added, heads)
-}
-
-// allowReactions refuses the commands that it must, and returns the wishes that may change
-// something, each with its key.
-func (u *unit) allowReactions(commands []*command, heads map[int64]store.Head) (wishes []*reaction, keys []store.ReactionKey, err error) {
-	actors := make([]actor, len(commands))
-	looks := make([]look, 0, len(commands))
-	for i, cmd := range commands {
-		cmd.reaction.changed = false
-		actors[i], cmd.err = u.admit(cmd.caller)
-		if head, exists := heads[cmd.reaction.post]; exists && cmd.reaction.held {
-			looks = append(looks, look{actors[i].viewer(), head})
-		}
-	}
-	sees, err := u.judge(looks)
-	if err != nil {
-		return nil, nil, err
-	}
-	allowed := make([]actor, 0, len(commands))
-	for i, cmd := range commands {
-		head, exists := heads[cmd.reaction.post]
-		if cmd.err == nil && cmd.reaction.held && (!exists || !sees(look{actors[i].viewer(), head})) {
-			cmd.err = post.ErrNoPost
-		}
-		if cmd.err == nil {
-			allowed = append(allowed, actors[i])
-		}
-	}
-	if err := u.enrol(allowed...); err != nil {
-		return nil, nil, err
-	}
-	for i, cmd := range commands {
-		if head, exists := heads[cmd.reaction.post]; exists && cmd.err == nil {
-			wishes = append(wishes, cmd.reaction)
-			keys = append(keys, store.ReactionKey{User: actors[i].Num, Bit: cmd.reaction.kind.Bit(head.Num)})
-		}
-	}
-	return wishes, keys, nil
+	return removed, added, nil
 }
 
 // moveReactions removes some reactions, then adds others. It updates each post's counts once, if
@@ -124,7 +130,7 @@ func (u *unit) moveReactions(removed, added []store.Reaction, heads map[int64]st
 		for _, r := range reactions {
 			u.tx.Emit(change.Reaction(r.User, r.PostNum(), r.Kind(), held))
 			if r.Kind() == post.Fav {
-				favorites = append(favorites, store.ListEntry{List: post.FavoriteList(r.User), Entry: change.Entry{Rank: r.Time, ID: r.Post}})
+				favorites = append(favorites, r.FavoriteEntry())
 			}
 			if head, exists := heads[r.Post]; exists {
 				c, counted := counts[r.Post]
@@ -147,8 +153,8 @@ func (u *unit) moveReactions(removed, added []store.Reaction, heads map[int64]st
 	}
 	for id, c := range counts {
 		head := heads[id]
-		u.gain(head.Author, -1, share(head.Access, head.Counts))
-		u.gain(head.Author, 1, share(head.Access, c))
+		u.lose(head.Author, head.Contribution(head.Counts))
+		u.gain(head.Author, head.Contribution(c))
 	}
 	return u.setCounts(counts)
 }

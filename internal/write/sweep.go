@@ -24,7 +24,7 @@ func (w *Writer) sweepReceipts(ctx context.Context) error {
 			return err
 		}
 		if err := w.doChunk(ctx, func(u *unit) error {
-			_, err := u.tx.DeleteExpiredReceipts(u.ctx, u.after(0), chunkRows)
+			_, err := u.tx.DeleteExpiredReceipts(u.ctx, u.now.UnixMicro(), chunkRows)
 			return err
 		}); err != nil {
 			return err
@@ -65,12 +65,12 @@ func (w *Writer) review(ctx context.Context, due []store.Upload) (keep map[strin
 		}
 	}
 	for _, owned := range images {
-		unnamed, err := w.unnamed(ctx, owned)
+		unused, err := w.unusedImages(ctx, owned)
 		if err != nil {
 			return nil, err
 		}
 		for _, image := range owned {
-			if !unnamed[image.Key] {
+			if !unused[image.Key] {
 				keep[image.Key] = store.NeverDue // The write that takes a name away renews it.
 			}
 		}

@@ -2,29 +2,20 @@ package write
 
 import (
 	"context"
-	"slices"
 
 	"github.com/tierfeed/tierfeed/internal/post"
 	"github.com/tierfeed/tierfeed/internal/store"
 )
 
-// renew gives a day to the images that a write names or stops naming. That also voids what a sweep
-// in progress has concluded about them.
-func (u *unit) renew(owner int64, keys ...[]string) error {
-	all := slices.Concat(keys...)
-	slices.Sort(all)
-	return u.tx.SetImagesDue(u.ctx, owner, slices.Compact(all), u.after(post.UploadGrace))
-}
-
-// unnamed returns the keys of those of one owner's images that are not in use.
-func (w *Writer) unnamed(ctx context.Context, images []store.Upload) (map[string]bool, error) {
-	owner, missing := images[0].Owner, map[string]bool{}
+// unusedImages returns the keys of those of one owner's images that are not in use.
+func (w *Writer) unusedImages(ctx context.Context, images []store.Upload) (map[string]bool, error) {
+	owner, unused := images[0].Owner, map[string]bool{}
 	for _, image := range images {
-		missing[image.Key] = true
+		unused[image.Key] = true
 	}
-	found := func(keys []string) {
+	inUse := func(keys []string) {
 		for _, key := range keys {
-			delete(missing, key)
+			delete(unused, key)
 		}
 	}
 	search := func(ids []int64) error {
@@ -34,7 +25,7 @@ func (w *Writer) unnamed(ctx context.Context, images []store.Upload) (map[string
 		}
 		bodies, err := w.store.Bodies(ctx, ids)
 		for id, p := range posts {
-			found(p.UploadKeys(bodies[id].Content))
+			inUse(p.UploadKeys(bodies[id].Content))
 		}
 		return err
 	}
@@ -44,13 +35,14 @@ func (w *Writer) unnamed(ctx context.Context, images []store.Upload) (map[string
 	if err != nil {
 		return nil, err
 	}
-	found(profiles[owner].UploadKeys())
+	inUse(profiles[owner].UploadKeys())
 	if err := search(distinct(images, func(image store.Upload) int64 { return image.Post })); err != nil {
 		return nil, err
 	}
-	// Drafts come first, since a post only ever moves from there to the other list.
+	// The rest take a search of all the owner's posts. Drafts come first, so that one which is published
+	// meanwhile is not missed.
 	for _, list := range []post.List{post.DraftList(owner), post.AuthorList(owner)} {
-		for next := (store.Range{List: list, Limit: chunkRecords}); len(missing) > 0; {
+		for next := (store.Range{List: list, Limit: chunkRecords}); len(unused) > 0; {
 			pages, err := w.store.Entries(ctx, []store.Range{next})
 			if err != nil {
 				return nil, err
@@ -65,5 +57,5 @@ func (w *Writer) unnamed(ctx context.Context, images []store.Upload) (map[string
 			next.After = &page[len(page)-1]
 		}
 	}
-	return missing, nil
+	return unused, nil
 }

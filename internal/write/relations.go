@@ -11,49 +11,6 @@ import (
 	"github.com/tierfeed/tierfeed/tier"
 )
 
-// EnsureUser returns the caller's profile, and makes a user of one who is new. It counts as a
-// read, so suspension doesn't stop it.
-func (w *Writer) EnsureUser(ctx context.Context, c *post.Caller) (post.Profile, tier.Position, error) {
-	return ask(ctx, w, c, func(u *unit) (post.Profile, error) {
-		me, err := u.identify(c)
-		if err != nil {
-			return post.Profile{}, err
-		}
-		if err := u.enrol(me); err != nil {
-			return post.Profile{}, err
-		}
-		return u.editProfile(me.Num, post.ProfileFields{}, w.links)
-	})
-}
-
-// EditProfile sets those parts of the caller's profile that are given.
-func (w *Writer) EditProfile(ctx context.Context, c *post.Caller, fields post.ProfileFields) (post.Profile, tier.Position, error) {
-	if err := fields.Check(); err != nil {
-		return post.Profile{}, tier.Position{}, err
-	}
-	return askAs(ctx, w, c, func(u *unit, me actor) (post.Profile, error) {
-		if err := u.enrol(me); err != nil {
-			return post.Profile{}, err
-		}
-		return u.editProfile(me.Num, fields, w.links)
-	})
-}
-
-func (u *unit) editProfile(user int64, fields post.ProfileFields, links post.Links) (post.Profile, error) {
-	profiles, err := u.tx.Profiles(u.ctx, []int64{user})
-	before := profiles[user]
-	after := before
-	fields.Apply(&after, links)
-	if err != nil || after == before {
-		return after, err
-	}
-	if err := u.renew(user, before.UploadKeys(), after.UploadKeys()); err != nil {
-		return after, err
-	}
-	u.tx.Emit(change.Profile(user))
-	return after, u.tx.SetProfile(u.ctx, after)
-}
-
 // Follow begins or ends the caller's follow of a user.
 func (w *Writer) Follow(ctx context.Context, c *post.Caller, userID string, on bool) (changed bool, position tier.Position, err error) {
 	return w.relate(ctx, c, userID, func(u *unit, me actor, other *store.User) (bool, error) {
@@ -161,13 +118,11 @@ func (u *unit) endFollows(pairs ...store.Pair) (bool, error) {
 
 // moveFollows removes some follows and adds others, with their entries and totals.
 func (u *unit) moveFollows(removed, added []store.Follow) error {
-	tally := func(follows []store.Follow, sign int64) (entries []store.ListEntry) {
+	tally := func(follows []store.Follow, by int64) (entries []store.ListEntry) {
 		for _, f := range follows {
-			entries = append(entries,
-				store.ListEntry{List: post.FollowingList(f.Actor), Entry: change.Entry{Rank: f.Time, ID: f.Target}},
-				store.ListEntry{List: post.FollowerList(f.Target), Entry: change.Entry{Rank: f.Time, ID: f.Actor}})
-			u.gain(f.Actor, sign, post.UserCounts{Followings: 1})
-			u.gain(f.Target, sign, post.UserCounts{Followers: 1})
+			entries = append(entries, f.Entries()...)
+			u.gain(f.Actor, post.UserCounts{Followings: by})
+			u.gain(f.Target, post.UserCounts{Followers: by})
 			u.tx.Emit(change.Follow(f.Actor))
 		}
 		return entries

@@ -1,0 +1,93 @@
+package write
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/tierfeed/tierfeed/internal/change"
+	"github.com/tierfeed/tierfeed/internal/post"
+	"github.com/tierfeed/tierfeed/internal/store"
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+// An image is stored in four steps:
+//  1. It is received into a scratch file, so that all refusals come before anything is stored.
+//  2. A pending row claims its key for these bytes, so uploads that race for a key can't differ.
+//  3. It goes to the blob store.
+//  4. The row is marked as stored, and the image is served from then on.
+
+var errNoBlobs = post.Invalid("this server has no place for images: its operator must set --blobs")
+
+var errOrphaned = post.Refuse(post.CodeNotFound, "the image's post or user was deleted during the upload")
+
+func (w *Writer) uploadPostImage(ctx context.Context, upload post.Upload, body io.Reader, size int64) (string, tier.Position, error) {
+	image, err := w.receiveImage(&upload, body, size)
+	if err != nil {
+		return "", tier.Position{}, err
+	}
+	defer image.Close()
+	state, position, err := ask(ctx, w, nil, func(u *unit) (store.UploadState, error) { return u.claimForPost(upload, store.UploadPending, "") })
+	if err == nil && state != store.UploadImage {
+		position, err = w.storeImage(ctx, upload, image)
+	}
+	return upload.SHA256, position, err
+}
+
+// SetAvatar stores an image and makes it the caller's avatar.
+func (w *Writer) SetAvatar(ctx context.Context, c *post.Caller, body io.Reader) (post.Profile, tier.Position, error) {
+	upload := post.Upload{Key: newKey()}
+	image, err := w.receiveImage(&upload, body, -1)
+	if err != nil {
+		return post.Profile{}, tier.Position{}, err
+	}
+	defer image.Close()
+	position, err := w.doAs(ctx, c, func(u *unit, me actor) error {
+		if err := u.enrol(me); err != nil {
+			return err
+		}
+		claim := upload
+		claim.Owner = me.Num
+		return u.insertUpload(claim, store.UploadPending, "")
+	})
+	if err == nil {
+		position, err = w.storeImage(ctx, upload, image)
+	}
+	if err != nil {
+		return post.Profile{}, position, err
+	}
+	return w.EditProfile(ctx, c, post.ProfileFields{Avatar: new(w.links.File(upload.Key))})
+}
+
+// storeImage takes a claimed image through the last two steps.
+func (w *Writer) storeImage(ctx context.Context, upload post.Upload, image io.ReaderAt) (tier.Position, error) {
+	if err := w.blobs.Put(ctx, upload.Key, io.NewSectionReader(image, 0, upload.Size), upload.ContentType); err != nil {
+		return tier.Position{}, fmt.Errorf("storing an image: %w", err)
+	}
+	position, err := w.submit(ctx, &command{apply: func(u *unit) error {
+		row, found, err := u.upload(upload.Key)
+		if err != nil || row.State == store.UploadImage {
+			return err
+		}
+		if !found || row.State == store.UploadDiscarded {
+			return errOrphaned
+		}
+		row.State, row.Due = store.UploadImage, u.fromNow(post.UploadGrace)
+		u.tx.Emit(change.Upload(row.Key))
+		return u.tx.UpdateUpload(u.ctx, row)
+	}})
+	if errors.Is(err, errOrphaned) {
+		_ = w.blobs.Delete(ctx, upload.Key) // Else the sweep does, in a day.
+	}
+	return position, err
+}
+
+// renewImages has the sweep look again, a day from now, at the images that a write names or stops
+// naming. The new time also makes a sweep in progress leave them alone: see [unit.settle].
+func (u *unit) renewImages(owner int64, keys ...[]string) error {
+	all := slices.Concat(keys...)
+	slices.Sort(all)
+	return u.tx.SetImagesDue(u.ctx, owner, slices.Compact(all), u.fromNow(post.UploadGrace))
+}

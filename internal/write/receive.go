@@ -1,0 +1,63 @@
+package write
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+
+	"github.com/tierfeed/tierfeed/internal/blob"
+	"github.com/tierfeed/tierfeed/internal/disk"
+	"github.com/tierfeed/tierfeed/internal/post"
+)
+
+// receiveImage takes an image into a scratch file, and describes it in upload.
+func (w *Writer) receiveImage(upload *post.Upload, body io.Reader, size int64) (*disk.Scratch, error) {
+	if w.blobs == nil {
+		return nil, errNoBlobs
+	}
+	contentType, body, err := blob.SniffImage(fromClient{body})
+	if err != nil {
+		return nil, err
+	}
+	upload.ContentType = contentType
+	image, err := disk.NewScratch()
+	if err != nil {
+		return nil, err
+	}
+	if err := receive(image, upload, body, size, post.MaxImageBytes, "the image"); err != nil {
+		_ = image.Close() // Nothing in it is wanted.
+		return nil, err
+	}
+	return image, nil
+}
+
+// receive copies an upload of at most limit bytes, and notes its size and digest.
+func receive(to io.Writer, upload *post.Upload, body io.Reader, announced, limit int64, what string) (err error) {
+	tooLarge := post.Refuse(post.CodeTooLarge, "%s is larger than %d MiB (%d bytes)", what, limit>>20, limit)
+	if announced > limit {
+		return tooLarge
+	}
+	hash := sha256.New()
+	upload.Size, err = io.Copy(io.MultiWriter(to, hash), io.LimitReader(fromClient{body}, limit+1))
+	switch {
+	case err != nil:
+		return err
+	case upload.Size > limit:
+		return tooLarge
+	case announced >= 0 && upload.Size != announced:
+		return post.Invalid("the upload has %d bytes, not the %d that were announced", upload.Size, announced)
+	}
+	upload.SHA256 = hex.EncodeToString(hash.Sum(nil))
+	return nil
+}
+
+// fromClient makes a failure to read the request the client's, not a fault of ours.
+type fromClient struct{ io.Reader }
+
+func (c fromClient) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	if err != nil && err != io.EOF && !isRefusal(err) { //nolint:errorlint // a wrapped EOF is a stream that was cut short
+		err = post.Invalid("the upload broke off before its end")
+	}
+	return n, err
+}
