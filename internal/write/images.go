@@ -36,31 +36,6 @@ func (w *Writer) uploadPostImage(ctx context.Context, upload post.Upload, body i
 	return upload.SHA256, position, err
 }
 
-// SetAvatar stores an image and makes it the caller's avatar.
-func (w *Writer) SetAvatar(ctx context.Context, c *post.Caller, body io.Reader) (post.Profile, tier.Position, error) {
-	upload := post.Upload{Key: newKey()}
-	image, err := w.receiveImage(&upload, body, -1)
-	if err != nil {
-		return post.Profile{}, tier.Position{}, err
-	}
-	defer image.Close()
-	position, err := w.doAs(ctx, c, func(u *unit, me actor) error {
-		if err := u.enrol(me); err != nil {
-			return err
-		}
-		claim := upload
-		claim.Owner = me.Num
-		return u.insertUpload(claim, store.UploadPending, "")
-	})
-	if err == nil {
-		position, err = w.storeImage(ctx, upload, image)
-	}
-	if err != nil {
-		return post.Profile{}, position, err
-	}
-	return w.EditProfile(ctx, c, post.ProfileFields{Avatar: new(w.links.File(upload.Key))})
-}
-
 // storeImage takes a claimed image through the last two steps.
 func (w *Writer) storeImage(ctx context.Context, upload post.Upload, image io.ReaderAt) (tier.Position, error) {
 	if err := w.blobs.Put(ctx, upload.Key, io.NewSectionReader(image, 0, upload.Size), upload.ContentType); err != nil {

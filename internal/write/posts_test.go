@@ -69,6 +69,19 @@ func TestIdempotencyKeys(t *testing.T) {
 	})
 }
 
+func TestARepeatedCreateDoesNotBringADeletedPostBack(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		create := func() int64 { return value(s.CreatePost(s.ctx, user("a"), post.Fields{}, true, "key")) }
+		id := create()
+		s.check(s.DeletePost(s.ctx, user("a"), id))
+		s.check(s.CleanUpNow(s.ctx))
+		if again := create(); again != id {
+			t.Errorf("the repeat gave post %d, want %d", again, id)
+		}
+		s.wantRows("tf_posts", 0)
+	})
+}
+
 func TestLimitsForEachUser(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		pinned := post.Fields{Title: new("Pinned"), Pinned: new(true)}

@@ -2,9 +2,11 @@ package write
 
 import (
 	"context"
+	"io"
 
 	"github.com/tierfeed/tierfeed/internal/change"
 	"github.com/tierfeed/tierfeed/internal/post"
+	"github.com/tierfeed/tierfeed/internal/store"
 	"github.com/tierfeed/tierfeed/tier"
 )
 
@@ -53,4 +55,45 @@ func (u *unit) editProfile(user int64, fields post.ProfileFields, links post.Lin
 	}
 	u.tx.Emit(change.Profile(user))
 	return after, u.tx.SetProfile(u.ctx, after)
+}
+
+// SetAvatar stores an image and makes it the caller's avatar, unless it is that already.
+func (w *Writer) SetAvatar(ctx context.Context, c *post.Caller, body io.Reader) (post.Profile, tier.Position, error) {
+	upload := post.Upload{Key: newKey()}
+	image, err := w.receiveImage(&upload, body, -1)
+	if err != nil {
+		return post.Profile{}, tier.Position{}, err
+	}
+	defer image.Close()
+	key, position, err := askAs(ctx, w, c, func(u *unit, me actor) (string, error) { return u.claimAvatar(me, upload) })
+	if err == nil && key == upload.Key {
+		position, err = w.storeImage(ctx, upload, image)
+	}
+	if err != nil {
+		return post.Profile{}, position, err
+	}
+	return w.EditProfile(ctx, c, post.ProfileFields{Avatar: new(w.links.File(key))})
+}
+
+// claimAvatar returns the key of the actor's avatar if they uploaded it with the same bytes.
+// Otherwise it adds a pending row for the upload, and returns that one's key.
+func (u *unit) claimAvatar(me actor, upload post.Upload) (key string, err error) {
+	if err := u.enrol(me); err != nil {
+		return "", err
+	}
+	profile, err := u.profile(me.Num)
+	if err != nil {
+		return "", err
+	}
+	if key, ours := post.UploadKey(profile.Avatar); ours {
+		current, _, err := u.upload(key)
+		if err != nil {
+			return "", err
+		}
+		if current.State == store.UploadImage && current.Owner == me.Num && current.Post == 0 && current.SHA256 == upload.SHA256 {
+			return key, nil
+		}
+	}
+	upload.Owner = me.Num
+	return upload.Key, u.insertUpload(upload, store.UploadPending, "")
 }

@@ -86,6 +86,27 @@ func TestAKeyIsWrittenOnce(t *testing.T) {
 	})
 }
 
+func TestAnAvatarThatIsSentAgainChangesNothing(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		setAvatar := func(name string, image []byte) (key string) {
+			key, _ = post.UploadKey(value(s.SetAvatar(s.ctx, user(name), bytes.NewReader(image))).Avatar)
+			return key
+		}
+		first, head := setAvatar("a", png("face")), s.head()
+		if again := setAvatar("a", png("face")); again != first || s.head() != head {
+			t.Fatalf("the repeat made the avatar %s, not %s, or made a commit", again, first)
+		}
+		s.wantImages(first)
+
+		// An image that is someone else's, or a post's, may go away, so the user gets a copy.
+		s.check(s.EditProfile(s.ctx, user("b"), post.ProfileFields{Avatar: new(s.links.File(first))}))
+		copied := setAvatar("b", png("face"))
+		ofPost := s.uploadImage("a", s.publish("a"))
+		s.check(s.EditProfile(s.ctx, user("a"), post.ProfileFields{Avatar: new(s.links.File(ofPost))}))
+		s.wantImages(first, copied, ofPost, setAvatar("a", png(ofPost)), setAvatar("a", png("another face")))
+	})
+}
+
 func TestARefusedUploadLeavesNothing(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		id := s.publish("a")
