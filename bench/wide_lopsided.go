@@ -24,7 +24,7 @@ func lopsided(b *bench) error {
 		var odd bytes.Buffer
 		for i := range crowd {
 			// Posts without a time are the newest.
-			fmt.Fprintf(&odd, `{"type":"post","author":"spammer","title":"Spam %d"}`+"\n", i)
+			fmt.Fprintf(&odd, `{"type":"post","id":"%d","author":"spammer","title":"Spam"}`+"\n", i+1)
 			fmt.Fprintf(&odd, `{"type":"follow","user":"fan%d","target":"star"}`+"\n", i)
 		}
 		if _, err := odd.WriteTo(to); err != nil {
