@@ -37,11 +37,12 @@ type Cache struct {
 	counters counters
 
 	// mu orders changes against fills: a value is checked against the journal and stored in one step.
-	mu      sync.Mutex
-	journal *journal
-	memory  memory
-	lent    int64
-	shelves map[string]iter.Seq[*cell]
+	mu        sync.Mutex
+	journal   *journal
+	probation probation
+	memory    memory
+	lent      int64
+	shelves   map[string]iter.Seq[*cell]
 }
 
 // New makes a cache. With a Log it first reads the log's position, for which it uses ctx.
@@ -89,6 +90,7 @@ func (c *Cache) reset(fresh *journal) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.journal = fresh
+	c.failProbation()
 	c.memory.clear()
 }
 

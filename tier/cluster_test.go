@@ -98,19 +98,32 @@ const (
 
 // cluster is a database, perhaps a shared tier, and the nodes in front of them.
 type cluster struct {
-	t      tester
-	setup  setup
-	db     *database
-	shared *fakeShared
+	t         tester
+	setup     setup
+	snapshots bool
+	db        *database
+	shared    *fakeShared
 }
 
 func newCluster(t tester, s setup) *cluster {
 	return &cluster{t: t, setup: s, db: newDatabase("db"), shared: newFakeShared()}
 }
 
-// inCluster runs a test in a bubble, which also fails it if a goroutine is left.
+// inCluster runs a test in a bubble, which also fails it if a goroutine is left. With a log, it runs
+// again with snapshots.
 func inCluster(t *testing.T, s setup, test func(*testing.T, *cluster)) {
 	synctest.Test(t, func(t *testing.T) { test(t, newCluster(t, s)) })
+	if s != alone {
+		t.Run("snapshots", func(t *testing.T) { withSnapshots(t, s, test) })
+	}
+}
+
+func withSnapshots(t *testing.T, s setup, test func(*testing.T, *cluster)) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newCluster(t, s)
+		c.snapshots = true
+		test(t, c)
+	})
 }
 
 // onEveryTopology runs a test with the reader on the writer's node and on another.
@@ -153,7 +166,7 @@ func (c *cluster) start() *node { return c.startWith(tier.Options{}) }
 func (c *cluster) startWith(options tier.Options) *node {
 	n := &node{cluster: c, log: &fakeLog{database: c.db}}
 	if c.setup >= withLog {
-		options.Log = n.log
+		options.Log, options.Snapshots = n.log, c.snapshots
 	}
 	if c.setup == withShared {
 		options.Shared = c.shared
@@ -278,6 +291,14 @@ func (n *node) showsFrom(source tier.Source, key int, want string) {
 	noError(n.t, err)
 	equal(n.t, fmt.Sprint("item ", key), got, want)
 	equal(n.t, "source", read.Source(), source)
+	n.settle()
+}
+
+// settle lets the backfill end. Without snapshots, that takes the next poll.
+func (c *cluster) settle() {
+	if c.setup != alone && !c.snapshots {
+		time.Sleep(10 * time.Millisecond)
+	}
 	synctest.Wait()
 }
 

@@ -14,8 +14,8 @@ type task interface {
 	// install brings the value from its stamp up to date and caches it, or reports false.
 	// The caller holds Cache.mu.
 	install(stamp Position, life lifetime) bool
-	// loaded returns what the loader gave, for the shared tier.
-	loaded() (copied outgoing, topic string, ok bool)
+	// loaded returns what the loader gave, for the shared tier. It has no encode if that failed.
+	loaded() outgoing
 	fail(error)
 	// retire ends the errand. The caller holds Cache.mu.
 	retire()
@@ -65,11 +65,11 @@ func (e *errand[K, V]) decode(from envelope) bool {
 	}) == nil
 }
 
-func (e *errand[K, V]) loaded() (outgoing, string, bool) {
+func (e *errand[K, V]) loaded() outgoing {
 	if e.err != nil {
-		return outgoing{name: e.sharedName()}, e.topic, false
+		return outgoing{name: e.sharedName(), topic: e.topic}
 	}
-	return e.table.kind.outgoing(e.key, e.topic, e.value), e.topic, true
+	return e.table.kind.outgoing(e.key, e.topic, e.value)
 }
 
 func (e *errand[K, V]) install(stamp Position, life lifetime) bool {

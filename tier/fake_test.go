@@ -245,13 +245,14 @@ func (l *fakeLog) Snapshot(ctx context.Context, load func(context.Context) error
 type fakeShared struct {
 	gate
 	// deaf loses notices, and deletes too.
-	deaf atomic.Bool
+	deaf   atomic.Bool
+	leased atomic.Int64
 
 	mu        sync.Mutex
 	values    map[string]sharedValue
 	leases    map[string]time.Time
 	listeners []func()
-	gets      [][]string
+	lookups   [][]string
 }
 
 type sharedValue struct {
@@ -274,6 +275,7 @@ func (s *fakeShared) call(ctx context.Context, do func()) error {
 }
 
 func (s *fakeShared) read(keys []string) [][]byte {
+	s.lookups = append(s.lookups, keys)
 	values := make([][]byte, len(keys))
 	for i, key := range keys {
 		if value := s.values[key]; time.Now().Before(value.expires) {
@@ -284,7 +286,7 @@ func (s *fakeShared) read(keys []string) [][]byte {
 }
 
 func (s *fakeShared) Get(ctx context.Context, keys []string) (values [][]byte, err error) {
-	err = s.call(ctx, func() { values, s.gets = s.read(keys), append(s.gets, keys) })
+	err = s.call(ctx, func() { values = s.read(keys) })
 	return values, err
 }
 
@@ -293,6 +295,7 @@ func (s *fakeShared) Lease(ctx context.Context, keys []string, ttl time.Duration
 		won, values = make([]bool, len(keys)), s.read(keys)
 		for i, key := range keys {
 			if won[i] = !time.Now().Before(s.leases[key]); won[i] {
+				s.leased.Add(1)
 				s.leases[key] = time.Now().Add(ttl)
 			}
 		}
@@ -353,10 +356,10 @@ func (s *fakeShared) restore(dump map[string]sharedValue) {
 	maps.Copy(s.values, dump)
 }
 
-// takeGets returns the keys of each Get since the last call.
-func (s *fakeShared) takeGets() (gets [][]string) {
+// takeLookups returns the keys of each Get or Lease since the last call.
+func (s *fakeShared) takeLookups() (lookups [][]string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	gets, s.gets = s.gets, nil
-	return gets
+	lookups, s.lookups = s.lookups, nil
+	return lookups
 }

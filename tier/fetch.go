@@ -84,7 +84,7 @@ func (c *Cache) fetchMisses(ctx context.Context, read *Read, batches []Wanted, m
 		c.mu.Unlock()
 		return false, ErrClosed
 	}
-	own.start = c.journal.head()
+	own.start, own.breaks = c.journal.head(), c.probation.breaks
 	for _, batch := range batches {
 		batch.enlist(own, mayJoin, flights)
 	}

@@ -13,8 +13,10 @@ type flight struct {
 	cache *Cache
 	// start is the node's position when the flight set out.
 	start Position
-	began int64
-	tasks []task
+	// breaks is probation.breaks at that time.
+	breaks uint64
+	began  int64
+	tasks  []task
 	// firstLoad is set if the read that launched it has not yet been to the database.
 	firstLoad bool
 
@@ -66,7 +68,7 @@ func (f *flight) load(tasks []task) {
 		for _, task := range tasks {
 			task.fail(err)
 		}
-	} else {
+	} else if c.options.Snapshots {
 		// If this fails, the stamp is ahead of the journal: the values serve this flight alone.
 		_ = c.Await(c.ctx, stamp)
 	}
@@ -76,10 +78,11 @@ func (f *flight) load(tasks []task) {
 	copies := make([]outgoing, len(tasks))
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	doubtful := c.onProbation() && f.breaks != c.probation.breaks
 	for i, task := range tasks {
-		copied, topic, ok := task.loaded()
-		life := lifetime{now: now, expires: now + ttl, deadline: c.slotEnd(topic, now+ttl)}
-		if !ok || !task.install(stamp, life) {
+		copied := task.loaded()
+		life := lifetime{now: now, expires: now + ttl, deadline: c.slotEnd(copied.topic, now+ttl)}
+		if copied.encode == nil || doubtful || !task.install(stamp, life) {
 			copied.encode = nil
 		}
 		copied.stamp, copied.deadline, copied.ttl = stamp, life.deadline, time.Duration(ttl)
@@ -88,7 +91,7 @@ func (f *flight) load(tasks []task) {
 	c.share(copies)
 }
 
-// callLoaders takes a turn, and returns the position that the loaders saw.
+// callLoaders takes a turn, and returns the position that the loaders saw, or at least saw.
 func (f *flight) callLoaders(tasks []task) (Position, error) {
 	c := f.cache
 	began, err := c.takeTurn(f.firstLoad)
@@ -117,7 +120,7 @@ func (f *flight) callLoaders(tasks []task) (Position, error) {
 		err := errors.New("the loader ended its goroutine without returning")
 		defer func() { finished <- err }()
 		err = guard(func() (err error) {
-			if c.options.Log == nil {
+			if !c.options.Snapshots {
 				return loadAll(ctx)
 			}
 			stamp, err = c.options.Log.Snapshot(ctx, loadAll)

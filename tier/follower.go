@@ -27,6 +27,8 @@ type follower struct {
 	// confirmed is when the last poll that reached the head was sent.
 	confirmed atomic.Int64
 	failing   atomic.Bool
+	// lastSent is when the last poll was sent, whatever came of it.
+	lastSent time.Time
 
 	demand, notice chan struct{}
 
@@ -42,10 +44,11 @@ type poll struct {
 
 func newFollower(cache *Cache) *follower {
 	return &follower{
-		cache:  cache,
-		demand: make(chan struct{}, 1),
-		notice: make(chan struct{}, 1),
-		next:   &poll{done: make(chan struct{})},
+		cache:    cache,
+		lastSent: time.Now(),
+		demand:   make(chan struct{}, 1),
+		notice:   make(chan struct{}, 1),
+		next:     &poll{done: make(chan struct{})},
 	}
 }
 
@@ -77,7 +80,9 @@ func (f *follower) poll() {
 	f.next = &poll{done: make(chan struct{})}
 	f.mu.Unlock()
 
+	judge := f.watch()
 	err := f.catchUp()
+	judge(err != nil)
 	if err != nil && !f.failing.Load() {
 		// One dead connection, or a pause of this process, is not an outage.
 		err = f.catchUp()

@@ -57,7 +57,8 @@ func TestAPollOvertakenByLargeCommitsIsNoDivergence(t *testing.T) {
 }
 
 func TestANoticeBringsAChangeAtOnceAndAPollWithoutOne(t *testing.T) {
-	inCluster(t, withShared, func(t *testing.T, c *cluster) {
+	// Without snapshots, the reader's own loads would bring polls.
+	withSnapshots(t, withShared, func(t *testing.T, c *cluster) {
 		writer, reader := c.start(), c.start()
 		reader.shows(1, absent)
 		writer.write(setItem(1, "heard"))
@@ -108,11 +109,12 @@ func TestAPollVouchesFromWhenItWasSent(t *testing.T) {
 
 func TestReadsThatCarryAPositionShareOnePoll(t *testing.T) {
 	onEveryLoggedTopology(t, func(t *testing.T, _, reader *node) {
-		reader.shows(1, absent)
+		reader.write(setItem(1, "old"))
+		reader.showsFrom(tier.FromLoader, 1, "old")
 		// A poll from before the commit is still under way, and must not satisfy them.
 		release := reader.log.polls.hold()
 		elapse(200 * time.Millisecond)
-		position, polls := reader.db.commit(setItem(1, "a")).Position, reader.log.polls.count()
+		position, polls := reader.db.commit(patchItem(1, "a")).Position, reader.log.polls.count()
 		var reads []*pending[string]
 		for range 20 {
 			reads = append(reads, launch(func() (string, error) {
@@ -212,7 +214,8 @@ func TestAnOutageStopsReadsWithinASecondAndEndsByItself(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			onEveryLoggedTopology(t, func(t *testing.T, _, reader *node) {
 				reader.showsPage("all", "")
-				reader.shows(1, absent)
+				reader.showsFrom(tier.FromLoader, 1, absent)
+				noError(t, reader.cache.Sync(t.Context()))
 				mend := cut(&reader.log.polls)
 				reader.db.commit(setItem(1, "a"))
 				elapse(900 * time.Millisecond)
@@ -240,7 +243,7 @@ func TestAnOutageStopsReadsWithinASecondAndEndsByItself(t *testing.T) {
 func TestServeStaleKeepsCachedReadsGoingForThatLong(t *testing.T) {
 	inCluster(t, withLog, func(t *testing.T, c *cluster) {
 		n := c.startWith(tier.Options{ServeStale: 10 * time.Second})
-		n.shows(1, absent)
+		n.showsFrom(tier.FromLoader, 1, absent)
 		n.log.polls.down.Store(true)
 		position := c.db.commit(setItem(1, "a")).Position
 		isError(t, n.cache.Await(t.Context(), position), tier.ErrUnavailable)

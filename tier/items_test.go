@@ -86,7 +86,7 @@ func TestFetchLoadsSeveralCollectionsInOneTrip(t *testing.T) {
 		b, _ := second.Value(0)
 		equal(t, "values", []any{a, found, b}, []any{"a", false, "b"})
 		equal(t, "trips to the database", n.cache.Stats().Loads, 1)
-		equal(t, "trips to the shared tier", len(c.shared.takeGets()), 1)
+		equal(t, "trips to the shared tier, to look and to lease", len(c.shared.takeLookups()), 2)
 	})
 }
 
@@ -131,9 +131,10 @@ func TestAMemoKeepsAValueForItsTTLAndNoLonger(t *testing.T) {
 
 func TestMisuseIsRefusedWithItsCause(t *testing.T) {
 	for want, options := range map[string]tier.Options{
-		"needs a Log":  {Shared: newFakeShared()},
-		"negative":     {TTL: -1},
-		"rising order": {HotLevels: []tier.HotLevel{{Hits: 9, Extra: 1}, {Hits: 3, Extra: 1}}},
+		"needs a Log":     {Shared: newFakeShared()},
+		"Snapshots needs": {Snapshots: true},
+		"negative":        {TTL: -1},
+		"rising order":    {HotLevels: []tier.HotLevel{{Hits: 9, Extra: 1}, {Hits: 3, Extra: 1}}},
 	} {
 		_, err := tier.New(t.Context(), options)
 		errorSays(t, err, want)

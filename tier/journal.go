@@ -78,6 +78,12 @@ func (j *journal) since(position Position, topic string) (changes []pastChange, 
 	return changes[sort.Search(len(changes), func(i int) bool { return changes[i].seq > position.Seq }):], true
 }
 
+// unchanged reports whether the topic is known to have had no change since the position.
+func (j *journal) unchanged(position Position, topic string) bool {
+	changes, known := j.since(position, topic)
+	return known && len(changes) == 0
+}
+
 func (j *journal) add(commit Commit, now int64) {
 	// The writer may use its slice again.
 	commit.Changes = slices.Clone(commit.Changes)

@@ -56,7 +56,7 @@ func (k *kind[K, V]) sharedName(key K, topic string) string {
 }
 
 func (k *kind[K, V]) outgoing(key K, topic string, value *held[V]) outgoing {
-	return outgoing{name: k.sharedName(key, topic), encode: func() ([]byte, bool, error) {
+	return outgoing{name: k.sharedName(key, topic), topic: topic, encode: func() ([]byte, bool, error) {
 		if !value.found {
 			return nil, false, nil
 		}

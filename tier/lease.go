@@ -20,18 +20,22 @@ func (f *flight) fromShared(tasks []task) (missing []task) {
 	var loading time.Duration
 	defer func() { f.sharedWait = time.Since(began) - loading }()
 
-	keys := sharer.keys(tasks)
-	values, err := sharer.shared.Get(f.sharing, keys)
-	if err != nil {
-		return tasks
-	}
-	for i, adopted := range f.adopt(tasks, keys, values) {
-		if !adopted {
-			missing = append(missing, tasks[i])
+	// Misses come in runs. Within one, looking before asking for leases would only add a round trip.
+	if missing = tasks; !sharer.cold.Swap(false) {
+		keys := sharer.keys(tasks)
+		values, err := sharer.shared.Get(f.sharing, keys)
+		if err != nil {
+			return tasks
+		}
+		missing = nil
+		for i, adopted := range f.adopt(tasks, keys, values) {
+			if !adopted {
+				missing = append(missing, tasks[i])
+			}
 		}
 	}
 	for nap := firstLeaseNap; len(missing) > 0; nap = min(2*nap, longestNap) {
-		keys = sharer.keys(missing)
+		keys := sharer.keys(missing)
 		won, values, err := sharer.shared.Lease(f.sharing, keys, leaseTTL)
 		if err != nil {
 			return missing
@@ -49,7 +53,8 @@ func (f *flight) fromShared(tasks []task) (missing []task) {
 				theirs = append(theirs, missing[i])
 			}
 		}
-		f.cache.share(unneeded)
+		sharer.put(unneeded)
+		sharer.cold.Store(len(ours) > 0)
 		loadBegan := time.Now()
 		f.load(ours)
 		loading += time.Since(loadBegan)

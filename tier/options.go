@@ -15,6 +15,10 @@ type Options struct {
 
 	// Log carries changes between nodes. Without one, report changes to [Cache.Apply].
 	Log Log
+	// Snapshots runs each load in a snapshot of the Log's database, which the loader must read from,
+	// and brings the node up to it. No value is then ahead of the node, so that all collections
+	// show one state of the database. It costs a load three round trips.
+	Snapshots bool
 	// Shared lets nodes share loads and hear of changes sooner. It needs a Log.
 	Shared Shared
 	// Version is part of every key in Shared. Change it when a cached type changes.
@@ -57,6 +61,8 @@ func (o Options) complete() (Options, error) {
 	switch {
 	case o.Shared != nil && o.Log == nil:
 		return o, errors.New("tier: Shared needs a Log, because a shared cache alone cannot keep nodes fresh")
+	case o.Snapshots && o.Log == nil:
+		return o, errors.New("tier: Snapshots needs a Log")
 	case o.MaxBytes < 0 || o.MaxLoads < 0 || min(o.ServeStale, o.TTL, o.ViewTTL, o.Slot, o.LoadTimeout) < 0:
 		return o, errors.New("tier: sizes and durations in Options must not be negative")
 	case slices.ContainsFunc(o.HotLevels, func(level HotLevel) bool { return level.Hits <= 0 || level.Extra <= 0 }),

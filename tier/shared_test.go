@@ -38,18 +38,34 @@ func TestABatchAsksEachTierOnlyForWhatTheLastLacked(t *testing.T) {
 		first, second := c.start(), c.start()
 		second.showsFrom(tier.FromLoader, 1, absent)
 		first.showsFrom(tier.FromLoader, 2, absent)
-		c.shared.takeGets()
+		c.shared.takeLookups()
 		second.takeAsked()
 		startGetMany(t, second.items, 1, 2, 3, 4).gives(t, []string{})
-		equal(t, "gets", c.shared.takeGets(), [][]string{{"tier:db:1.:item:2", "tier:db:1.:item:3", "tier:db:1.:item:4"}})
+		equal(t, "lookups", c.shared.takeLookups(), [][]string{{"tier:db:1.:item:2", "tier:db:1.:item:3", "tier:db:1.:item:4"}})
 		equal(t, "loads", second.takeAsked(), [][]int{{3, 4}})
+	})
+}
+
+func TestARunOfHitsOrOfMissesCostsTheSharedTierOneCallEach(t *testing.T) {
+	inCluster(t, withShared, func(t *testing.T, c *cluster) {
+		first, second := c.start(), c.start()
+		for key := range 5 {
+			first.showsFrom(tier.FromLoader, key, absent)
+		}
+		equal(t, "lookups for 5 misses", len(c.shared.takeLookups()), 6)
+		leases := c.shared.leased.Load()
+		for key := range 5 {
+			second.showsFrom(tier.FromShared, key, absent)
+		}
+		equal(t, "lookups for 5 hits", len(c.shared.takeLookups()), 5)
+		equal(t, "leases for them", c.shared.leased.Load(), leases)
 	})
 }
 
 func TestANodeThatStartsLaterPatchesWhatIsShared(t *testing.T) {
 	inCluster(t, withShared, func(t *testing.T, c *cluster) {
-		first := c.start()
 		c.db.commit(setItem(1, "a"))
+		first := c.start()
 		first.showsFrom(tier.FromLoader, 1, "a")
 		first.write(patchItem(1, "b"))
 		elapse(30 * time.Second)
@@ -192,9 +208,10 @@ func panicOfSharing[V any](cache *tier.Cache, value V) (cause any) {
 func TestAnOldDumpOfTheSharedTierIsHarmless(t *testing.T) {
 	inCluster(t, withShared, func(t *testing.T, c *cluster) {
 		writer, idle := c.start(), c.start()
-		c.db.commit(setItem(1, "old"), setItem(2, "gone"), listItem("all", 1, true), listItem("all", 2, true))
-		writer.showsPage("all", "gone old")
+		writer.write(setItem(1, "old"), setItem(2, "gone"), listItem("all", 1, true), listItem("all", 2, true))
 		synctest.Wait()
+		writer.showsPage("all", "gone old")
+		c.settle()
 		dump := c.shared.dump()
 		equal(t, "values in the dump", len(dump), 3)
 		writer.write(setItem(1, "new"), listItem("all", 2, false), setItem(3, "added"), listItem("all", 3, true))

@@ -1,7 +1,9 @@
 package tier
 
 import (
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -24,6 +26,9 @@ type sharer struct {
 	// prefix keeps databases and layouts apart. channel does so for notices.
 	prefix, channel string
 
+	// cold is set while the last lookup had to load something.
+	cold atomic.Bool
+
 	puts      chan []outgoing
 	announced chan struct{}
 
@@ -33,11 +38,11 @@ type sharer struct {
 
 // outgoing is a value to be shared. One with no encode only ends its lease.
 type outgoing struct {
-	name     string
-	encode   func() (payload []byte, found bool, err error)
-	stamp    Position
-	deadline int64
-	ttl      time.Duration
+	name, topic string
+	encode      func() (payload []byte, found bool, err error)
+	stamp       Position
+	deadline    int64
+	ttl         time.Duration
 }
 
 func startSharer(c *Cache) *sharer {
@@ -64,14 +69,16 @@ func (s *sharer) keys(tasks []task) []string {
 	return keys
 }
 
-// share queues values for the shared tier, if there is one and it is keeping up.
-func (c *Cache) share(values []outgoing) {
-	if c.sharer == nil || len(values) == 0 {
+// put queues values for the shared tier, if there is one and it is keeping up.
+func (s *sharer) put(values []outgoing) {
+	if s == nil {
 		return
 	}
-	select {
-	case c.sharer.puts <- values:
-	default:
+	for chunk := range slices.Chunk(values, maxPutRecords) {
+		select {
+		case s.puts <- chunk:
+		default:
+		}
 	}
 }
 

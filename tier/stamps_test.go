@@ -119,13 +119,16 @@ func TestAKeyThatChangesDuringEveryLoadHoldsNoReader(t *testing.T) {
 	})
 }
 
-func TestALoadAheadOfTheNodeIsCachedOnceItHasCaughtUp(t *testing.T) {
-	onEveryLoggedTopology(t, func(t *testing.T, _, reader *node) {
-		reader.db.commit(setItem(1, "a"))
-		reader.shows(1, "a")
-		equal(t, "position", reader.cache.Stats().Position, reader.db.head().Position)
-		reader.showsFrom(tier.FromMemory, 1, "a")
-	})
+func TestASnapshotAheadOfTheNodeIsCachedOnceItHasCaughtUp(t *testing.T) {
+	for _, s := range []setup{withLog, withShared} {
+		withSnapshots(t, s, func(t *testing.T, c *cluster) {
+			reader := c.start()
+			reader.db.commit(setItem(1, "a"))
+			reader.shows(1, "a")
+			equal(t, "position", reader.cache.Stats().Position, reader.db.head().Position)
+			reader.showsFrom(tier.FromMemory, 1, "a")
+		})
+	}
 }
 
 func TestALoadAheadOfANodeThatCannotCatchUpIsNotCached(t *testing.T) {

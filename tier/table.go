@@ -42,10 +42,9 @@ func (t *table[K, V]) enlist(key K, own *flight, mayJoin bool) (*held[V], *erran
 	if value := t.alive(key, own.began); value != nil {
 		return value, nil
 	}
-	if current := t.errands[key]; current != nil && (mayJoin || current.flight == own) {
-		if changes, known := t.cache.journal.since(current.flight.start, current.topic); known && len(changes) == 0 {
-			return nil, current
-		}
+	current := t.errands[key]
+	if current != nil && (mayJoin || current.flight == own) && t.cache.journal.unchanged(current.flight.start, current.topic) {
+		return nil, current
 	}
 	added := &errand[K, V]{table: t, key: key, topic: t.kind.topic(key), flight: own}
 	t.errands[key] = added

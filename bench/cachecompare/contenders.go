@@ -60,10 +60,7 @@ func startTier(db *database, redisAddr string) (_ node, err error) {
 	if n.cache, err = tier.New(ctx, tier.Options{Log: n.log, Shared: n.shared, TTL: ttl}); err != nil {
 		return nil, errors.Join(err, n.log.Close(), n.shared.Close())
 	}
-	n.products = tier.NewItems(n.cache, tier.ItemOptions[string, *product]{
-		Name: "products",
-		Load: func(ctx context.Context, ids []string) (map[string]*product, error) { return db.load(ctx, n.log, ids) },
-	})
+	n.products = tier.NewItems(n.cache, tier.ItemOptions[string, *product]{Name: "products", Load: db.load})
 	return n, nil
 }
 

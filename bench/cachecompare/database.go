@@ -32,10 +32,6 @@ type database struct {
 	used int
 }
 
-type querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
 func newDatabase(server *testenv.DatabaseServer, products int) (*database, error) {
 	url, err := server.NewDatabase()
 	if err != nil {
@@ -65,8 +61,8 @@ func (d *database) unread(count int) []string {
 }
 
 // load is every contender's loader.
-func (d *database) load(ctx context.Context, from querier, ids []string) (map[string]*product, error) {
-	rows, err := from.QueryContext(ctx, `SELECT id, name, description, cents, version FROM products WHERE id = ANY($1)`, ids)
+func (d *database) load(ctx context.Context, ids []string) (map[string]*product, error) {
+	rows, err := d.QueryContext(ctx, `SELECT id, name, description, cents, version FROM products WHERE id = ANY($1)`, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +81,7 @@ func (d *database) load(ctx context.Context, from querier, ids []string) (map[st
 }
 
 func (d *database) loadOne(ctx context.Context, id string) (*product, error) {
-	found, err := d.load(ctx, d, []string{id})
+	found, err := d.load(ctx, []string{id})
 	return found[id], err
 }
 

@@ -62,14 +62,13 @@ func startSturdyc(db *database, redisAddr string) (node, error) {
 	local := sturdyc.New[*product](capacity, shards, ttl, evictionPercentage, sturdyc.WithDistributedStorage(sturdycStorage{client}))
 	// The ids are keys already, which spares it the formatting in BatchKeyFn.
 	sameKey := func(id string) string { return id }
-	loadMany := func(ctx context.Context, ids []string) (map[string]*product, error) { return db.load(ctx, db, ids) }
 	return &peer{
 		db: db,
 		get: func(ctx context.Context, id string) (*product, error) {
 			return local.GetOrFetch(ctx, id, func(ctx context.Context) (*product, error) { return db.loadOne(ctx, id) })
 		},
 		getMany: func(ctx context.Context, ids []string) (map[string]*product, error) {
-			return local.GetOrFetchBatch(ctx, ids, sameKey, loadMany)
+			return local.GetOrFetchBatch(ctx, ids, sameKey, db.load)
 		},
 		delete: func(ctx context.Context, id string) error {
 			defer local.Delete(id)

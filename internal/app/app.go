@@ -28,9 +28,11 @@ import (
 // drainTimeout fits within the 30 s that process managers usually allow.
 const drainTimeout = 25 * time.Second
 
-// App is a running node. Its parts are the Server's fields: Cache, Writer, Store and so on.
+// App is a running node. Its other parts are the Server's fields: Cache, Writer and so on.
 type App struct {
 	*api.Server
+	Store *store.Store
+
 	listener net.Listener
 	// stopped is closed when the node no longer accepts connections, for the reason in serveErr.
 	stopped  chan struct{}
@@ -82,17 +84,17 @@ func (c Config) options() (api.Options, error) {
 	}, cmp.Or(c.check(), linksErr, originsErr)
 }
 
-// open fills in the parts.
+// open makes the parts that the API needs, and notes how to close each.
 func (a *App) open(ctx context.Context, config Config, parts *api.Options) error {
 	logger := parts.Logger
 	secret, err := config.Secret()
 	if err != nil {
 		return err
 	}
-	if parts.Store, err = store.Open(ctx, store.Options{URL: config.DB, Dir: config.Data, Logger: logger}); err != nil {
+	if a.Store, err = store.Open(ctx, store.Options{URL: config.DB, Dir: config.Data, Logger: logger}); err != nil {
 		return err
 	}
-	a.closers = append(a.closers, func() { _ = parts.Store.Close() })
+	a.closers = append(a.closers, func() { _ = a.Store.Close() })
 
 	if location := config.blobLocation(); location != "" {
 		if parts.Blobs, err = blob.Open(ctx, location); err != nil {
@@ -102,10 +104,11 @@ func (a *App) open(ctx context.Context, config Config, parts *api.Options) error
 
 	cacheOptions := tier.Options{
 		MaxBytes:   config.CacheSize,
-		Log:        parts.Store.Log(),
+		Log:        a.Store.Log(),
+		Snapshots:  true,
 		Version:    feed.Version(parts.Links),
 		ServeStale: config.ServeStale,
-		MaxLoads:   parts.Store.MaxLoads(),
+		MaxLoads:   a.Store.MaxLoads(),
 		Logger:     logger,
 	}
 	if config.Redis != "" {
@@ -120,8 +123,7 @@ func (a *App) open(ctx context.Context, config Config, parts *api.Options) error
 	}
 	a.closers = append(a.closers, parts.Cache.Close)
 
-	// The verifier follows its key set until it is closed, through the drain too.
-	parts.Verifier, err = auth.NewVerifier(context.WithoutCancel(ctx), auth.Options{
+	parts.Verifier, err = auth.NewVerifier(ctx, auth.Options{
 		Secret: secret, PublicKeyFile: config.JWTPublicKey, JWKSURL: config.JWKSURL,
 		Issuer: config.JWTIssuer, Audience: config.JWTAudience, Logger: logger,
 	}, parts.Cache)
@@ -130,12 +132,13 @@ func (a *App) open(ctx context.Context, config Config, parts *api.Options) error
 	}
 	a.closers = append(a.closers, parts.Verifier.Close)
 
-	parts.Reader = feed.New(parts.Cache, parts.Store, parts.Links)
-	if config.Now != nil {
-		parts.Reader.Now = config.Now
+	now := config.Now
+	if now == nil {
+		now = time.Now
 	}
+	parts.Reader = feed.New(parts.Cache, a.Store, parts.Links, now)
 	parts.Writer = write.New(write.Options{
-		Store: parts.Store, Cache: parts.Cache, Blobs: parts.Blobs, Links: parts.Links, Logger: logger, Now: config.Now,
+		Store: a.Store, Cache: parts.Cache, Blobs: parts.Blobs, Links: parts.Links, Logger: logger, Now: now,
 	})
 	a.closers = append(a.closers, parts.Writer.Close)
 	return nil

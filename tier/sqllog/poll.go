@@ -77,16 +77,14 @@ func (p *poller) poll(ctx context.Context, known tier.Position) (commits []tier.
 	if p.closed {
 		return nil, 0, errors.New("sqllog: the log is closed")
 	}
-	// The first failure may be of a connection that died while it was idle.
-	for attempt := 0; attempt < 2 && ctx.Err() == nil; attempt++ {
-		if err = p.connect(ctx); err == nil {
-			commits, head, err = p.read(ctx, known)
-		}
-		if err == nil || errors.Is(err, tier.ErrDiverged) {
-			return commits, head, err
-		}
-		p.disconnect()
+	if err = p.connect(ctx); err == nil {
+		commits, head, err = p.read(ctx, known)
 	}
+	if err == nil || errors.Is(err, tier.ErrDiverged) {
+		return commits, head, err
+	}
+	// Trying again is left to the cache, to which a lost connection may mean another database.
+	p.disconnect()
 	return nil, 0, fmt.Errorf("sqllog: reading the log: %w", cmp.Or(ctx.Err(), err))
 }
 

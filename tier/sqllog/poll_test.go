@@ -134,6 +134,9 @@ func TestPollReplacesItsConnection(t *testing.T) {
 		l.db.SetMaxIdleConns(0)
 		proxy.Cut()
 		proxy.Heal()
+		if _, _, err := l.After(t.Context(), at); err == nil {
+			t.Fatal("a poll hid the loss of its connection")
+		}
 		_, _, err := l.After(t.Context(), at)
 		check(t, err)
 
@@ -186,6 +189,7 @@ func TestRestoredBackupHasDiverged(t *testing.T) {
 			l.db.SetMaxIdleConns(0)
 			check(t, server.Restore(d.url, backup))
 			again := appendAll(t, l, 1)[0]
+			_, _, _ = l.After(t.Context(), lost.Position) // finds that its connection was cut
 			if _, _, err := l.After(t.Context(), lost.Position); again.Seq != lost.Seq || !errors.Is(err, tier.ErrDiverged) {
 				t.Fatalf("after %+v was replaced by %+v, got %v", lost, again, err)
 			}
