@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/tierfeed/tierfeed/internal/post"
-	"github.com/tierfeed/tierfeed/tier"
 )
 
 // access is who may call a route.
@@ -28,31 +27,56 @@ const (
 	scraper
 )
 
-// admit finds out who is calling, and refuses those whom the route is not for.
+const erasedCheckTimeout = 500 * time.Millisecond
+
+var errNoToken = post.Unauthorized("this route needs a token: send Authorization: Bearer <JWT>")
+
+// admit finds out who is calling, and refuses those whom the route is not for. On the routes for
+// anyone or a reader, it also begins the request's read.
 func (s *Server) admit(x *exchange, need access) error {
 	if need == open {
 		return nil
 	}
 	token, err := bearerToken(x)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case token == nil && need == anyone:
+		return s.beginRead(s.ctx, x)
+	case token == nil:
+		return errNoToken
+	case need == anyone || need == reader:
+		return s.admitReader(x, token, need)
+	default:
+		return s.verify(x, token, need)
 	}
-	if token != nil {
-		if need <= reader && s.resume(x, token) {
+}
+
+// admitReader resumes the session of a token that has read before, which takes one lookup, and
+// verifies any other. The read begins first, so that the session is as fresh as the rest.
+func (s *Server) admitReader(x *exchange, token []byte, need access) error {
+	unavailable := s.beginRead(s.ctx, x)
+	if unavailable == nil {
+		if x.caller = x.read.Resume(s.Verifier.Fingerprint(token), x.http.Time()); x.caller != nil {
 			return nil
 		}
-		if x.caller, err = s.Verifier.Verify(token, x.http.Time()); err != nil {
-			return err
-		}
+	}
+	// A bad token is refused as such even in an outage.
+	if err := cmp.Or(s.verify(x, token, need), unavailable); err != nil {
+		return err
+	}
+	return x.read.SignIn(x.caller)
+}
+
+// verify sets the caller, if the token is good and its role may use the route.
+func (s *Server) verify(x *exchange, token []byte, need access) (err error) {
+	if x.caller, err = s.Verifier.Verify(token, x.http.Time()); err != nil {
+		return err
 	}
 	switch caller := x.caller; {
-	case caller == nil && need == anyone:
-		return nil
-	case caller == nil:
-		return post.Unauthorized("this route needs a token: send Authorization: Bearer <JWT>")
 	case caller.Metrics && need != scraper:
 		return s.forbid(x, "a metrics token opens /metrics only")
-	case need >= admin && !caller.Admin && !caller.Metrics:
+	case (need == admin || need == scraper) && !caller.Admin && !caller.Metrics:
 		return s.forbid(x, "this route is for admins")
 	case need == writer && !caller.Admin:
 		return s.limiter.take(caller.ID, x.http.Time())
@@ -60,37 +84,24 @@ func (s *Server) admit(x *exchange, need access) error {
 	return nil
 }
 
-// forbid refuses a caller's role, unless their token is no good at all.
+// forbid answers 403, or 401 if the caller was erased.
 func (s *Server) forbid(x *exchange, reason string) error {
 	return cmp.Or(s.refuseErased(x), post.Forbidden("%s", reason))
 }
 
-// refuseErased checks the caller as far as the database lets it. It is for answers that show
-// nobody's data: refusals, and the monitoring that is needed most in an outage.
+// refuseErased refuses an erased user's token, but lets it pass if the database can't tell. It is for
+// answers that show nobody's data: refusals, and the monitoring that is needed most in an outage.
 func (s *Server) refuseErased(x *exchange) error {
 	if s.Cache.Stats().LogDown {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(s.ctx, 500*time.Millisecond)
+	ctx, cancel := context.WithTimeout(s.ctx, erasedCheckTimeout)
 	defer cancel()
-	err := s.Reader.Begin(ctx, &x.reading, x.http.Time(), tier.Position{})
-	if err == nil {
-		err = x.reading.SignIn(x.caller)
-	}
+	err := s.readAsCaller(ctx, x)
 	if refusal, ok := errors.AsType[*post.Error](err); ok && refusal.Code == post.CodeUnauthorized {
 		return err
 	}
 	return nil
-}
-
-// resume takes up the session of a token that has read before, which settles all about it in one
-// lookup. The read starts first, so that the session is as fresh as the rest.
-func (s *Server) resume(x *exchange, token []byte) bool {
-	if s.start(x) == nil {
-		x.caller = x.reading.Resume(s.Verifier.Fingerprint(token), x.http.Time())
-		x.signedIn = x.caller != nil
-	}
-	return x.signedIn
 }
 
 // bearerToken is nil if the request has none.

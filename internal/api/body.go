@@ -24,20 +24,21 @@ const (
 // requestBody reads a body up to a limit. Its errors are refusals, and it remembers the first.
 type requestBody struct {
 	stream io.Reader
-	// While a read blocks, the seat shows a wait from the request's arrival.
+	// While a read blocks, the gate counts the connection as quiet since the request arrived.
 	seat    *seat
 	arrived time.Duration
 	// size is negative if the client did not declare it.
 	size, limit, done int64
 	ended             bool
 	err               error
-	// release and pace are set if the body has room in the budget.
+	// These are set if the body has room in the budget. Release gives that back, and pace moves the
+	// read deadline as bytes arrive.
 	release func()
 	pace    func(done int64)
 }
 
-// openBody refuses a body that is declared larger than limit, before any of it is read. The
-// handler will hold at most so many of its bytes in memory.
+// openBody refuses a body that is declared larger than limit, before any of it is read. It takes
+// room in the budget for held, the most of its bytes that the handler will keep in memory.
 func (s *Server) openBody(x *exchange, limit, held int64) (*requestBody, error) {
 	body := &x.body
 	*body = requestBody{
@@ -59,7 +60,7 @@ func (s *Server) openBody(x *exchange, limit, held int64) (*requestBody, error) 
 	if body.release, err = s.incoming.take(s.ctx, held); err != nil {
 		return nil, err
 	}
-	// A body earns its time by filling its room, so one that stalls soon gives the room back.
+	// The deadline moves out as the room fills, so a body that stalls soon gives the room back.
 	began, grace := time.Now(), s.http.ReadTimeout
 	body.pace = func(done int64) {
 		earned := (transferTimeout - grace) * time.Duration(min(done, held)) / time.Duration(held)

@@ -53,11 +53,11 @@ func (s *Server) fail(x *exchange, e *endpoint, err error) {
 		refusal = &post.Error{Code: post.CodeUnavailable, Message: faultMessage(err)}
 		if s.faultLog.Allow() {
 			// The route stands for the URL, whose query may hold a signature.
-			s.Logger.Error("request failed", "request_id", strings.Clone(x.requestID(s.idSeed)), "route", e.pattern, "error", err)
+			s.Logger.Error("request failed", "request_id", strings.Clone(x.requestID(s.requestIDSeed)), "route", e.pattern, "error", err)
 		}
 	}
 
-	x.read = false
+	x.counted = false
 	x.http.Response.Reset()
 	x.setHeader("Cache-Control", "no-store")
 	switch refusal.Code {

@@ -15,8 +15,6 @@ import (
 
 const (
 	requestIDHeader = "X-Request-Id"
-	positionHeader  = "Tierfeed-Position"
-	positionCookie  = "tierfeed_position"
 	sourceHeader    = "Tierfeed-Source"
 )
 
@@ -26,19 +24,18 @@ type exchange struct {
 	http   *fasthttp.RequestCtx
 	seat   *seat
 	caller *post.Caller
-	// reading is the request's read, once started. signedIn says that it is the caller's.
-	reading           feed.Read
-	started, signedIn bool
-	startErr          error
+	// read is ready for use on the routes for anyone or a reader. See [Server.admit].
+	read feed.Read
 	// param is the path's wildcard. Like a header, it lasts only until the handler returns.
 	param string
 	body  requestBody
-	// source is the deepest tier that a read needed, if read is set.
-	source tier.Source
-	read   bool
-	// wanted is the size of an answer that found no room, and room what it got by waiting.
-	wanted int64
-	room   func()
+	// counted is set if the answer counts as a read in the metrics, by the deepest tier that it needed.
+	counted bool
+	source  tier.Source
+	// roomWanted is the size of an answer that found no room in the budget. Once the request has
+	// waited for that room, releaseRoom gives it back.
+	roomWanted  int64
+	releaseRoom func()
 	// scratch holds a header's value while it is built.
 	scratch [96]byte
 }
@@ -58,13 +55,6 @@ func (x *exchange) setHeader(name, value string) {
 }
 
 func (x *exchange) postID() (int64, error) { return post.ParseID("id", x.param) }
-
-// wrote hands the client the position that its later reads must reach.
-func (x *exchange) wrote(position tier.Position) {
-	text := position.String()
-	x.setHeader(positionHeader, text)
-	x.setHeader("Set-Cookie", positionCookie+"="+text+"; HttpOnly; SameSite=Lax; Path=/; Max-Age=10")
-}
 
 // requestID returns the id that a proxy gave the request, if it is plain, or else makes one
 // that differs between nodes by their seed.

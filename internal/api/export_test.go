@@ -7,3 +7,12 @@ func (s *Server) HTTP() *fasthttp.Server { return s.http }
 
 // SetMaxConnections lowers the cap before the server serves.
 func (s *Server) SetMaxConnections(most int) { s.gate.most = most }
+
+// Routes returns the pattern of every route but the web page's files.
+func (s *Server) Routes() []string {
+	var patterns []string
+	for _, rt := range s.routes() {
+		patterns = append(patterns, rt.pattern)
+	}
+	return patterns
+}

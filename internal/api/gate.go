@@ -19,7 +19,7 @@ import (
 const (
 	// minQuiet spares connections that are in steady use, however full the node is.
 	minQuiet = time.Second
-	// closedShare is the part of the cap that is freed at a time, so that few newcomers cost a search.
+	// One search closes up to 1/closedShare of the cap, so that most newcomers need no search.
 	closedShare = 32
 	acceptPause = 50 * time.Millisecond
 )
@@ -30,12 +30,13 @@ var errCrowded = post.Refuse(post.CodeUnavailable, "the server has too many conn
 // so that idle or slow clients can't lock the others out.
 type gate struct {
 	most int
-	// seats are in a map because fasthttp uses writev only on a connection that is not wrapped.
+	// A seat can't travel in a wrapper around its connection: fasthttp would no longer use writev.
 	seats *xsync.Map[net.Conn, *seat]
 }
 
-// seat says since when, by [Server.age], the node has been waiting for a connection's client:
-// for a request or its body, or to take an answer.
+// seat is a connection's place at the gate. It holds the [Server.age] at which the node began to wait
+// for the client: for a request or its body, or to take an answer. While the node is at work on a
+// request, that lies in the far future.
 type seat struct{ since atomic.Int64 }
 
 func (s *seat) waitFrom(age time.Duration) { s.since.Store(int64(age)) }

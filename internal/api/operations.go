@@ -4,17 +4,13 @@ import (
 	"net/http"
 	"net/http/pprof"
 	profiles "runtime/pprof"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"github.com/valyala/fasthttp/fasthttpadaptor"
 
 	"github.com/tierfeed/tierfeed/internal/metrics"
 	"github.com/tierfeed/tierfeed/internal/post"
-	"github.com/tierfeed/tierfeed/tier"
 )
-
-const hotKeysShown = 20
 
 func (s *Server) health(x *exchange) error {
 	x.setHeader("Cache-Control", "no-store")
@@ -32,68 +28,11 @@ func (s *Server) readiness(x *exchange) error {
 	return s.health(x)
 }
 
-type statsOutput struct {
-	Time          time.Time `json:"time"`
-	UptimeSeconds float64   `json:"uptimeSeconds"`
-	Demo          bool      `json:"demo"`
-	metrics.Totals
-	Loads      uint64 `json:"loads"`
-	LoadsSaved uint64 `json:"loadsSaved"`
-	LoadsShed  uint64 `json:"loadsShed"`
-	Cache      struct {
-		Bytes   int64 `json:"bytes"`
-		Budget  int64 `json:"budget"`
-		Entries int   `json:"entries"`
-	} `json:"cache"`
-	HotKeys []hotKeyOutput `json:"hotKeys"`
-	Log     struct {
-		Position  uint64  `json:"position"`
-		LagMillis float64 `json:"lagMillis"`
-	} `json:"log"`
-	Redis    string `json:"redis"`
-	Database string `json:"database"`
-}
-
-type hotKeyOutput struct {
-	Key        string  `json:"key"`
-	Hits       int     `json:"hits"`
-	Level      int     `json:"level"`
-	TTLSeconds float64 `json:"ttlSeconds"`
-}
-
-func (s *Server) stats(x *exchange) error {
-	if err := s.refuseErased(x); err != nil {
-		return err
-	}
-	cache := s.Cache.Stats()
-	out := statsOutput{
-		Time: time.Now().UTC(), UptimeSeconds: time.Since(s.started).Seconds(), Demo: s.Demo, Totals: s.requests.Totals(),
-		Loads: cache.Loads, LoadsSaved: cache.LoadsSaved, LoadsShed: cache.LoadsShed,
-		Redis: "none", Database: upOrDown(!cache.LogDown),
-	}
-	out.Cache.Bytes, out.Cache.Budget, out.Cache.Entries = cache.Bytes, cache.MaxBytes, cache.Entries
-	out.Log.Position, out.Log.LagMillis = cache.Position.Seq, cache.Lag.Seconds()*1000
-	for _, key := range s.Cache.HotKeys(hotKeysShown) {
-		out.HotKeys = append(out.HotKeys, hotKeyOutput{key.Key, key.Hits, key.Level, key.TTL.Seconds()})
-	}
-	if s.Redis != nil {
-		out.Redis = upOrDown(s.Redis.Healthy())
-	}
-	err := s.sendValue(x, tier.FromMemory, out)
-	// Watching the hits must not add to them.
-	x.read = false
-	return err
-}
-
-func upOrDown(up bool) string {
-	if up {
-		return "up"
-	}
-	return "down"
-}
-
 func (s *Server) prometheus() handler {
-	scrape := promhttp.HandlerFor(s.registry, promhttp.HandlerOpts{})
+	registry := metrics.NewRegistry(metrics.Node{
+		Version: s.Version, Requests: s.requests, Cache: s.Cache, Redis: s.Redis, Connections: s.connections,
+	})
+	scrape := promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 	return func(x *exchange) error { return s.delegate(x, scrape) }
 }
 
@@ -110,6 +49,7 @@ func (s *Server) pprof(x *exchange) error {
 	return post.Refuse(post.CodeNotFound, "no such profile: see /debug/pprof/")
 }
 
+// delegate has a handler from net/http answer.
 func (s *Server) delegate(x *exchange, to http.Handler) error {
 	if err := s.refuseErased(x); err != nil {
 		return err

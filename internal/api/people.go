@@ -24,7 +24,7 @@ type profileOutput struct {
 	TagJSON  *string `json:"tagJson"`
 }
 
-func (s *Server) show(p post.Profile) profileOutput {
+func (s *Server) showProfile(p post.Profile) profileOutput {
 	return profileOutput{p.ID, p.Nickname, nullIfEmpty(s.Links.Resolve(p.Avatar)), p.Bio, nullIfEmpty(p.TagJSON)}
 }
 
@@ -36,23 +36,19 @@ func nullIfEmpty(text string) *string {
 }
 
 func (s *Server) me(x *exchange) error {
-	read, err := s.begin(x)
-	if err != nil {
-		return err
-	}
-	profile, exists, err := read.Me()
+	profile, exists, err := x.read.Me()
 	if err != nil {
 		return err
 	}
 	if exists {
-		return s.sendValue(x, read.Source(), s.show(profile))
+		return s.sendValue(x, x.read.Source(), s.showProfile(profile))
 	}
 	profile, position, err := s.Writer.EnsureUser(s.ctx, x.caller)
 	if err != nil {
 		return err
 	}
-	x.wrote(position)
-	return s.sendValue(x, tier.FromLoader, s.show(profile))
+	x.setPosition(position)
+	return s.sendValue(x, tier.FromLoader, s.showProfile(profile))
 }
 
 func (s *Server) editProfile(x *exchange) error {
@@ -64,7 +60,7 @@ func (s *Server) editProfile(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	x.sendWritten(position, s.show(profile))
+	x.sendWritten(position, s.showProfile(profile))
 	return nil
 }
 
@@ -85,15 +81,11 @@ func (s *Server) relate(act func(context.Context, *post.Caller, string, bool) (b
 }
 
 func (s *Server) relationStatus(x *exchange) error {
-	read, err := s.begin(x)
+	following, followedBy, err := x.read.Relation(x.query("toUserId"))
 	if err != nil {
 		return err
 	}
-	following, followedBy, err := read.Relation(x.query("toUserId"))
-	if err != nil {
-		return err
-	}
-	return s.sendValue(x, read.Source(), struct {
+	return s.sendValue(x, x.read.Source(), struct {
 		Following  bool `json:"following"`
 		FollowedBy bool `json:"followedBy"`
 		Mutual     bool `json:"mutual"`
@@ -101,15 +93,11 @@ func (s *Server) relationStatus(x *exchange) error {
 }
 
 func (s *Server) userCounts(x *exchange) error {
-	read, err := s.begin(x)
+	counts, err := x.read.UserCounts(x.query("userId"))
 	if err != nil {
 		return err
 	}
-	counts, err := read.UserCounts(x.query("userId"))
-	if err != nil {
-		return err
-	}
-	return s.sendValue(x, read.Source(), struct {
+	return s.sendValue(x, x.read.Source(), struct {
 		Followings int64 `json:"followings"`
 		Followers  int64 `json:"followers"`
 		Posts      int64 `json:"posts"`
@@ -128,18 +116,14 @@ func (s *Server) people(followers bool) handler {
 		if err != nil {
 			return err
 		}
-		read, err := s.begin(x)
-		if err != nil {
-			return err
-		}
-		profiles, err := read.People(x.query("userId"), followers, limit, offset)
+		profiles, err := x.read.People(x.query("userId"), followers, limit, offset)
 		if err != nil {
 			return err
 		}
 		shown := make([]profileOutput, len(profiles))
 		for i, profile := range profiles {
-			shown[i] = s.show(profile)
+			shown[i] = s.showProfile(profile)
 		}
-		return s.sendValue(x, read.Source(), shown)
+		return s.sendValue(x, x.read.Source(), shown)
 	}
 }

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -11,8 +10,6 @@ import (
 	"github.com/tierfeed/tierfeed/internal/post"
 	"github.com/tierfeed/tierfeed/tier"
 )
-
-const entityType = "knowpost"
 
 type postInput struct {
 	Title       *string         `json:"title"`
@@ -59,16 +56,15 @@ func (s *Server) createPost(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	// The writer has brought this node up to the position.
-	read, err := s.begin(x)
+	// The writer has brought this node up to the position, so the read shows the new post.
+	if err := s.readAsCaller(s.ctx, x); err != nil {
+		return err
+	}
+	answer, err := x.read.Detail(id)
 	if err != nil {
 		return err
 	}
-	answer, err := read.Detail(id)
-	if err != nil {
-		return err
-	}
-	x.wrote(position)
+	x.setPosition(position)
 	x.sendEncoded(fasthttp.StatusCreated, answer.Append(nil))
 	return nil
 }
@@ -155,35 +151,4 @@ func (s *Server) reportPost(x *exchange, id int64) (none tier.Position, err erro
 		return none, err
 	}
 	return s.Writer.Report(s.ctx, x.caller, id, in.Reason)
-}
-
-func (s *Server) react(reaction post.Reaction, held bool) handler {
-	flag := map[post.Reaction]string{post.Like: "liked", post.Fav: "faved"}[reaction]
-	answers := map[bool][]byte{}
-	for _, changed := range []bool{false, true} {
-		answers[changed] = fmt.Appendf(nil, `{"changed":%t,%q:%t}`, changed, flag, held)
-	}
-	return func(x *exchange) error {
-		var in struct {
-			EntityType string `json:"entityType"`
-			EntityID   idText `json:"entityId"`
-		}
-		if err := s.readJSON(x, &in); err != nil {
-			return err
-		}
-		if in.EntityType != entityType {
-			return post.Invalid("entityType must be %s", entityType)
-		}
-		id, err := post.ParseID("entityId", string(in.EntityID))
-		if err != nil {
-			return err
-		}
-		changed, position, err := s.Writer.React(s.ctx, x.caller, id, reaction, held)
-		if err != nil {
-			return err
-		}
-		x.wrote(position)
-		x.sendEncoded(fasthttp.StatusOK, answers[changed])
-		return nil
-	}
 }

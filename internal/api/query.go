@@ -32,7 +32,7 @@ func parseNumber(name, text string) (int, error) {
 
 // parseList reads a list's parameters. The query's strings point into the request.
 func parseList(kind feed.Feed, args *fasthttp.Args) (query feed.Query, err error) {
-	query = feed.Query{Feed: kind, Size: feed.DefaultSize}
+	query = feed.Query{Feed: kind, Paging: feed.Paging{Size: feed.DefaultSize}}
 	for name, raw := range args.All() {
 		switch value := textOf(raw); string(name) {
 		case "size":
@@ -57,6 +57,13 @@ func parseList(kind feed.Feed, args *fasthttp.Args) (query feed.Query, err error
 		}
 	}
 	return query, err
+}
+
+// parsePaging is parseList for a list that is no feed.
+func parsePaging(args *fasthttp.Args) (feed.Paging, error) {
+	// The favorites have no parameter of their own.
+	query, err := parseList(feed.Favorites, args)
+	return query.Paging, err
 }
 
 func parsePage(text string) (int, error) {

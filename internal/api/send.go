@@ -1,10 +1,7 @@
 package api
 
 import (
-	"bytes"
-	"io"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
@@ -21,8 +18,6 @@ const (
 	textType = "text/plain; charset=utf-8"
 	// minGzipBytes is the size below which gzip's framing costs more than it saves.
 	minGzipBytes = 256
-	// largeAnswer is the most that a connection may hold on to without room in the budget.
-	largeAnswer = 64 << 10
 )
 
 // encode can't fail on this package's types: bad text is replaced.
@@ -44,19 +39,19 @@ func (x *exchange) sendEncoded(status int, text []byte) {
 
 // sendWritten answers a write with a value.
 func (x *exchange) sendWritten(position tier.Position, value any) {
-	x.wrote(position)
+	x.setPosition(position)
 	x.sendJSON(fasthttp.StatusOK, value)
 }
 
 // sendDone answers a write that has nothing to tell.
 func (x *exchange) sendDone(position tier.Position) {
-	x.wrote(position)
+	x.setPosition(position)
 	x.http.SetStatusCode(fasthttp.StatusNoContent)
 }
 
 // revalidate sets the headers of a read, and reports whether the client's copy is still good.
 func (s *Server) revalidate(x *exchange, source tier.Source, etag string, private bool) (fresh bool) {
-	x.source, x.read = source, true
+	x.source, x.counted = source, true
 	x.setHeader(sourceHeader, source.String())
 	x.setHeader("ETag", etag)
 	x.setHeader("Vary", s.vary)
@@ -72,9 +67,9 @@ func (s *Server) revalidate(x *exchange, source tier.Source, etag string, privat
 }
 
 // sendAnswer sends a rendered page or post. It copies the bytes only if the viewer's differ.
-func (s *Server) sendAnswer(x *exchange, source tier.Source, answer *feed.Answer) error {
+func (s *Server) sendAnswer(x *exchange, answer *feed.Answer) error {
 	gzip := acceptsGzip(x.header("Accept-Encoding"))
-	if s.revalidate(x, source, textOf(answer.AppendETag(x.scratch[:0], gzip)), false) {
+	if s.revalidate(x, x.read.Source(), textOf(answer.AppendETag(x.scratch[:0], gzip)), false) {
 		return nil
 	}
 	response := &x.http.Response
@@ -86,16 +81,16 @@ func (s *Server) sendAnswer(x *exchange, source tier.Source, answer *feed.Answer
 	if shared := answer.Shared(); shared != nil {
 		return s.sendBytes(x, shared)
 	}
-	own := s.copies.Get().(*pageCopy)
+	own := s.pageCopies.Get().(*pageCopy)
 	if own.json = answer.Append(own.json[:0]); cap(own.json) <= largeAnswer {
-		// fasthttp closes a request's values once it has written the answer.
+		// This returns it to the pool: fasthttp closes a request's values once it has written the answer.
 		x.http.SetUserValue(own, own)
 	}
 	return s.sendBytes(x, own.json)
 }
 
-// pageCopy holds a viewer's own bytes. Connections take turns with a few, which so stay in the
-// processor's cache, instead of keeping one each.
+// pageCopy holds a page with one viewer's flags. A few pooled buffers stay in the processor's
+// cache, which one for each connection would not.
 type pageCopy struct {
 	json []byte
 	pool *sync.Pool
@@ -111,6 +106,7 @@ func (s *Server) sendValue(x *exchange, source tier.Source, value any) error {
 	return s.sendRead(x, source, jsonType, encode(value), false)
 }
 
+// sendRead answers a read with any bytes. Private keeps them out of shared caches, even for an anonymous caller.
 func (s *Server) sendRead(x *exchange, source tier.Source, contentType string, body []byte, private bool) error {
 	gzip := len(body) >= minGzipBytes && acceptsGzip(x.header("Accept-Encoding"))
 	hash := xxhash.Sum64(body)
@@ -124,81 +120,8 @@ func (s *Server) sendRead(x *exchange, source tier.Source, contentType string, b
 	x.http.SetContentType(contentType)
 	if gzip {
 		x.http.Response.Header.SetContentEncoding("gzip")
+		// A path's wildcard, on the routes that come here, is a post's id.
 		body = s.Reader.Gzip(body, x.param, hash)
 	}
 	return s.sendBytes(x, body)
-}
-
-// sendBytes sends bytes that nobody will change. A slow client keeps them alive, so large ones
-// take room in the budget until they are written.
-func (s *Server) sendBytes(x *exchange, body []byte) error {
-	if len(body) <= largeAnswer {
-		x.http.Response.SetBodyRaw(body)
-		return nil
-	}
-	release := x.room
-	if x.room = nil; release == nil {
-		release = s.outgoing.takeNow(int64(len(body)))
-	}
-	if release == nil {
-		x.wanted = int64(len(body))
-		return errNoRoom
-	}
-	x.http.SetBodyStream(&responseBody{bytes.NewReader(body), release}, len(body))
-	return nil
-}
-
-// rereadWithRoom waits for the room that a read's answer wanted, and makes the answer again.
-// Waiting with it in hand would keep alive the very bytes that the budget has no room for.
-func (s *Server) rereadWithRoom(x *exchange, read handler) (err error) {
-	x.http.Response.Reset()
-	if x.room, err = s.outgoing.take(s.ctx, x.wanted); err != nil {
-		return err
-	}
-	defer func() {
-		if x.room != nil {
-			x.room()
-		}
-	}()
-	return read(x)
-}
-
-// responseBody calls done once fasthttp has finished with it, sent or not.
-type responseBody struct {
-	io.Reader
-	done func()
-}
-
-func (b *responseBody) Close() error {
-	b.done()
-	return nil
-}
-
-// matchesETag compares weakly, because a proxy that recompresses an answer marks its tag W/.
-func matchesETag(ifNoneMatch, etag string) bool {
-	if ifNoneMatch == "" {
-		return false
-	}
-	for tag := range strings.SplitSeq(ifNoneMatch, ",") {
-		if tag = strings.TrimSpace(tag); tag == "*" || strings.TrimPrefix(tag, "W/") == etag {
-			return true
-		}
-	}
-	return false
-}
-
-func acceptsGzip(acceptEncoding string) (accepted bool) {
-	if acceptEncoding == "" {
-		return false
-	}
-	for entry := range strings.SplitSeq(acceptEncoding, ",") {
-		coding, weight, weighted := strings.Cut(entry, ";")
-		wanted := !weighted || strings.ContainsAny(weight, "123456789")
-		if coding = strings.TrimSpace(coding); strings.EqualFold(coding, "gzip") {
-			return wanted
-		} else if coding == "*" {
-			accepted = wanted
-		}
-	}
-	return accepted
 }

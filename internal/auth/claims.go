@@ -27,6 +27,9 @@ func (c *claims) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*fields)(c))
 }
 
+// minted reports whether the claims name tierfeed itself as their maker, as those from [Mint] do.
+func (c *claims) minted() bool { return c.Issuer == ownIssuer && len(c.Audience) == 0 }
+
 // checkOrigin refuses an outside token that was made by or for someone else.
 func (c *claims) checkOrigin(issuer, audience string) error {
 	switch {

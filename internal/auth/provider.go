@@ -75,7 +75,7 @@ func (p *provider) close() {
 	<-p.done
 }
 
-// known returns the keys, and whether they are the provider's last word.
+// known returns the keys. They are current if the last fetch succeeded and no other is running.
 func (p *provider) known() (keys []key, current bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -70,6 +70,7 @@ type Verifier struct {
 }
 
 // NewVerifier does not wait for the key set, so a provider that is down doesn't stop start-up.
+// It follows the set until [Verifier.Close], even once ctx has ended.
 func NewVerifier(ctx context.Context, opts Options, cache *tier.Cache) (*Verifier, error) {
 	if err := opts.check(); err != nil {
 		return nil, err
@@ -146,7 +147,7 @@ func (v *Verifier) verify(text string, now time.Time) (*post.Caller, error) {
 		return nil, errExpired
 	case stated.NotBefore != nil && now.Before(stated.NotBefore.Time):
 		return nil, post.Unauthorized("the token's nbf is in the future")
-	case alg != algSecret || stated.Issuer != ownIssuer || len(stated.Audience) > 0:
+	case alg != algSecret || !stated.minted():
 		if err := stated.checkOrigin(v.issuer, v.audience); err != nil {
 			return nil, err
 		}

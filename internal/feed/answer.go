@@ -6,7 +6,7 @@ import (
 )
 
 // flagSet has a bit for each of a page's flags that is true. A batch has the most: two for each post.
-type flagSet [(2*MaxBatch + 63) / 64]uint64
+type flagSet [(2*maxBatch + 63) / 64]uint64
 
 // Answer is a page with one viewer's flags.
 type Answer struct {
@@ -18,7 +18,7 @@ type Answer struct {
 // answer lays the viewer's reactions over a page.
 func (r *Read) answer(p *page) (Answer, error) {
 	answer := Answer{page: p, compressor: r.reader.compressor}
-	err := r.reactions.Match(r.ctx, p.probe, func(index int) {
+	err := r.reactions.Match(&r.ctx, p.probe, func(index int) {
 		answer.flags[index/64] |= 1 << (index % 64)
 	})
 	return answer, err
@@ -39,7 +39,7 @@ func (a *Answer) Append(dst []byte) []byte {
 		for ; word != 0; word &= word - 1 {
 			at := a.page.flags[i*64+bits.TrailingZeros64(word)]
 			dst = append(append(dst, a.page.json[copied:at]...), "true"...)
-			copied = at + uint32(len(unset))
+			copied = at + uint32(len(flagOff))
 		}
 	}
 	return append(dst, a.page.json[copied:]...)

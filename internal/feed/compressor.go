@@ -34,7 +34,8 @@ type copyKey struct {
 	flags  flagSet
 }
 
-// textKey has the post as well as the hash, since an author can aim for the hash of another's text.
+// textKey names a post's gzipped text. The hash alone won't do: it is not cryptographic, so an author
+// could craft a text to be served in place of another's.
 type textKey struct {
 	post string
 	hash uint64
@@ -55,7 +56,7 @@ func newCompressor(cache *tier.Cache) *compressor {
 	return c
 }
 
-// keepCopies marks a page as one that will be asked for again.
+// keepCopies marks a page as cached, so that its gzipped copies are worth keeping too.
 func (c *compressor) keepCopies(p *page) { p.serial, p.built = c.serials.Add(1), time.Now() }
 
 func (c *compressor) gzip(answer *Answer) []byte {
@@ -70,8 +71,8 @@ func (c *compressor) gzip(answer *Answer) []byte {
 	return packed
 }
 
-// Gzip compresses any other answer. If it is about one post, such as its text, it keeps the result
-// under that post's id and the answer's hash. The result must not be modified.
+// Gzip compresses an answer that is not a page. Given the id of the post that it is about, it keeps
+// the result for the next answer with that id and hash. The result must not be modified.
 func (r *Reader) Gzip(answer []byte, postID string, hash uint64) []byte {
 	c := r.compressor
 	packed, ok := c.texts.Get(textKey{postID, hash})

@@ -12,6 +12,8 @@ import (
 
 // The kinds of cursor. Clients keep cursors across releases, so the numbers never change.
 const (
+	// atStart is no cursor at all: the walk begins.
+	atStart = 0
 	// downward is a nextCursor.
 	downward = 1
 	// amongPinned is a nextCursor that has not yet left the pinned posts.
@@ -31,7 +33,7 @@ type cursor struct {
 	head change.Entry
 	// after is the last post handed out.
 	after change.Entry
-	// ranked is the hot feed's ranking.
+	// ranked is the [definition.ranked] that the walk began with.
 	ranked int64
 	// pinned are the ids that the walk put first, and passed how many of them it has handed out.
 	pinned []int64
@@ -41,6 +43,7 @@ type cursor struct {
 // belowEverything is the head of an empty list.
 func belowEverything() change.Entry { return change.Entry{Rank: math.MinInt64} }
 
+// numbers are the fields that this kind of cursor holds before its pinned ids.
 func (c *cursor) numbers() []*int64 {
 	if c.kind == atHead || c.kind == upward {
 		return []*int64{&c.head.Rank, &c.head.ID}

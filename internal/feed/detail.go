@@ -16,6 +16,7 @@ type detail struct {
 	access post.Access
 }
 
+// addressEnd is what follows the body's address in a detail.
 const addressEnd = `"}`
 
 func (d *detail) size() int {
@@ -27,23 +28,23 @@ func (d *detail) size() int {
 
 // Detail answers one post.
 func (r *Read) Detail(id int64) (Answer, error) {
-	seeing, err := r.lens()
+	view, err := r.viewpoint()
 	if err != nil {
 		return Answer{}, err
 	}
-	found, ok := r.reader.details.Cached(r.ctx, id)
+	found, ok := r.reader.details.Cached(&r.ctx, id)
 	if !ok {
-		if found, err = r.reader.buildDetail(r.ctx, id); err != nil {
+		if found, err = r.reader.buildDetail(&r.ctx, id); err != nil {
 			return Answer{}, err
 		}
 	}
 	if found.page == nil {
 		return Answer{}, post.ErrNoPost
 	}
-	if err := seeing.require(found.access); err != nil {
+	if err := view.require(found.access); err != nil {
 		return Answer{}, err
 	}
-	if seeing.open(found.access) {
+	if view.everyoneSees(found.access) {
 		return r.answer(found.page)
 	}
 	// A signature is the viewer's alone, so it is added after the cache.
@@ -54,7 +55,7 @@ func (r *Read) Detail(id int64) (Answer, error) {
 
 func (r *Reader) buildDetail(ctx context.Context, id int64) (*detail, error) {
 	return r.details.Build(ctx, id, func(ctx context.Context) (*detail, error) {
-		seeing, err := r.lens(ctx, &session{})
+		view, err := r.viewpoint(ctx, &session{})
 		if err != nil {
 			return nil, err
 		}
@@ -62,7 +63,7 @@ func (r *Reader) buildDetail(ctx context.Context, id int64) (*detail, error) {
 		if err != nil || found == nil {
 			return &detail{}, err
 		}
-		items, err := seeing.complete([]item{{card: found}})
+		items, err := view.withAuthors([]item{{card: found}})
 		if err != nil || len(items) == 0 {
 			return &detail{}, err
 		}
@@ -96,18 +97,18 @@ func (r *Reader) cardAndCounts(ctx context.Context, id int64) (*card, post.Count
 
 // Counts answers a post's counts.
 func (r *Read) Counts(id int64) (post.Counts, error) {
-	seeing, err := r.lens()
+	view, err := r.viewpoint()
 	if err != nil {
 		return post.Counts{}, err
 	}
-	found, counts, err := r.reader.cardAndCounts(r.ctx, id)
+	found, counts, err := r.reader.cardAndCounts(&r.ctx, id)
 	if err != nil {
 		return post.Counts{}, err
 	}
 	if found == nil {
 		return post.Counts{}, post.ErrNoPost
 	}
-	if err := seeing.require(found.Access); err != nil {
+	if err := view.require(found.Access); err != nil {
 		return post.Counts{}, err
 	}
 	return counts, nil
@@ -115,10 +116,10 @@ func (r *Read) Counts(id int64) (post.Counts, error) {
 
 // Batch answers those of the posts that the viewer may see, in the order asked, each once.
 func (r *Read) Batch(ids []int64) (Answer, error) {
-	if len(ids) > MaxBatch {
-		return Answer{}, post.Invalid("ids holds more than %d ids", MaxBatch)
+	if len(ids) > maxBatch {
+		return Answer{}, post.Invalid("ids holds more than %d ids", maxBatch)
 	}
-	seeing, err := r.lens()
+	view, err := r.viewpoint()
 	if err != nil {
 		return Answer{}, err
 	}
@@ -128,11 +129,11 @@ func (r *Read) Batch(ids []int64) (Answer, error) {
 			entries = append(entries, change.Entry{ID: id})
 		}
 	}
-	found := picker{lens: &seeing, admits: anything, want: len(entries)}
+	found := picker{viewpoint: &view, admits: anything, want: len(entries)}
 	if err := found.resolve(entries); err != nil {
 		return Answer{}, err
 	}
-	rendered, err := r.reader.render(r.ctx, &layout{items: found.items})
+	rendered, err := r.reader.render(&r.ctx, &layout{items: found.items})
 	if err != nil {
 		return Answer{}, err
 	}

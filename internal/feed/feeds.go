@@ -10,6 +10,7 @@ const (
 	Tag
 	Author
 	Hot
+	// The feeds from here on are personal.
 	Mine
 	Drafts
 	Favorites
@@ -23,13 +24,13 @@ func (f Feed) String() string {
 // personal reports whether the feed is the caller's own, so that its pages are never shared.
 func (f Feed) personal() bool { return f >= Mine }
 
-// source is all that a feed declares. Caching, paging and privacy come from the engine.
-type source struct {
+// definition is what sets one feed apart. Caching, paging and privacy are the same for all.
+type definition struct {
 	// lists are merged in order.
 	lists []post.List
 	// pinned, if set, comes first.
 	pinned post.List
-	// ranked is the hot feed's ranking. Such a list is not newest first.
+	// ranked is set for the hot feed: the Unix second at which its ranking was made.
 	ranked int64
 	// admits says which of the posts that the viewer may see belong.
 	admits func(post.Access, post.Standing) bool
@@ -47,56 +48,57 @@ func published(access post.Access, _ post.Standing) bool { return !access.Draft 
 func drafted(access post.Access, _ post.Standing) bool   { return access.Draft }
 func anything(post.Access, post.Standing) bool           { return true }
 
-func single(list post.List, admits func(post.Access, post.Standing) bool) source {
-	return source{lists: []post.List{list}, admits: admits}
+func ofList(list post.List, admits func(post.Access, post.Standing) bool) definition {
+	return definition{lists: []post.List{list}, admits: admits}
 }
 
-// byAuthor checks the author too, because pinned ids come back in cursors.
-func byAuthor(user int64, admits func(post.Access, post.Standing) bool) source {
-	s := single(post.AuthorList(user), func(access post.Access, author post.Standing) bool {
+// byAuthor checks each post's author, because a cursor holds pinned ids and a client can forge one.
+func byAuthor(user int64, admits func(post.Access, post.Standing) bool) definition {
+	def := ofList(post.AuthorList(user), func(access post.Access, author post.Standing) bool {
 		return access.Author == user && admits(access, author)
 	})
-	s.pinned = post.PinnedList(user)
-	return s
+	def.pinned = post.PinnedList(user)
+	return def
 }
 
-// sourceOf declares each feed. A walk of the hot feed keeps the ranking that it began with.
-func (l *lens) sourceOf(feed Feed, subject string, ranked int64) (source, error) {
+// define returns each feed's definition. Ranked is the ranking that a walk of the hot feed began
+// with, or zero for the latest.
+func (v *viewpoint) define(feed Feed, subject string, ranked int64) (definition, error) {
 	switch feed {
 	case Tag:
-		return single(post.List(subject), listed), nil
+		return ofList(post.List(subject), listed), nil
 	case Author:
-		account, _, err := l.reader.accounts.Get(l.ctx, subject)
+		account, _, err := v.reader.accounts.Get(v.ctx, subject)
 		return byAuthor(account.Num, listed), err
 	case Hot:
-		return l.hotSource(ranked)
+		return v.defineHot(ranked)
 	case Mine:
-		return byAuthor(l.viewer.Num, published), nil
+		return byAuthor(v.viewer.Num, published), nil
 	case Drafts:
-		return single(post.DraftList(l.viewer.Num), drafted), nil
+		return ofList(post.DraftList(v.viewer.Num), drafted), nil
 	case Favorites:
-		return single(post.FavoriteList(l.viewer.Num), anything), nil
+		return ofList(post.FavoriteList(v.viewer.Num), anything), nil
 	case Following:
-		authors, err := l.followed()
-		s := source{lists: make([]post.List, len(authors)), admits: forFollowers}
+		authors, err := v.followed()
+		def := definition{lists: make([]post.List, len(authors)), admits: forFollowers}
 		for i, followed := range authors {
-			s.lists[i] = post.AuthorList(followed)
+			def.lists[i] = post.AuthorList(followed)
 		}
-		return s, err
+		return def, err
 	default:
-		return single(post.PublicList, listed), nil
+		return ofList(post.PublicList, listed), nil
 	}
 }
 
-func (l *lens) hotSource(ranked int64) (source, error) {
+func (v *viewpoint) defineHot(ranked int64) (definition, error) {
 	if ranked == 0 {
-		latest, err := l.reader.lists.Page(l.ctx, post.RankingList, "", 1)
+		latest, err := v.reader.lists.Page(v.ctx, post.RankingList, "", 1)
 		if err != nil || len(latest.IDs) == 0 {
-			return source{}, err
+			return definition{}, err
 		}
 		ranked = latest.IDs[0]
 	}
-	s := single(post.HotList(ranked), listed)
-	s.ranked = ranked
-	return s, nil
+	def := ofList(post.HotList(ranked), listed)
+	def.ranked = ranked
+	return def, nil
 }

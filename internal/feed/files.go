@@ -9,8 +9,9 @@ import (
 	"github.com/tierfeed/tierfeed/internal/post"
 )
 
-// Bodies and images are fetched with no token or position, from whichever node. So where this node
-// would refuse, or has an older revision than the address names, it catches up and looks again.
+// The address of a body or an image must work on every node at once, yet it is fetched with no
+// position. So before this node refuses one, or serves an older revision than the address names, it
+// polls the log and looks again. All who wait share that poll, and only one runs at a time.
 
 // Body answers a post's Markdown, given the query of its contentUrl. Restricted is set unless
 // everyone may see it.
@@ -22,7 +23,7 @@ func (r *Read) Body(id int64, query string) (content string, restricted bool, er
 
 	body, restricted, err := r.body(id, caller)
 	if errors.Is(err, post.ErrNoPost) || err == nil && body.Revision < revision {
-		if err = r.reader.cache.Sync(r.ctx); err == nil {
+		if err = r.reader.cache.Sync(&r.ctx); err == nil {
 			body, restricted, err = r.body(id, caller)
 		}
 	}
@@ -33,25 +34,25 @@ func (r *Read) Body(id int64, query string) (content string, restricted bool, er
 }
 
 func (r *Read) body(id int64, caller *post.Caller) (body post.Body, restricted bool, err error) {
-	body, found, err := r.reader.bodies.Get(r.ctx, id)
+	body, found, err := r.reader.bodies.Get(&r.ctx, id)
 	if err != nil {
 		return body, false, err
 	}
 	// The grant of a user who was erased since counts as none.
-	as, err := r.reader.sessionOf(r.ctx, caller)
+	as, err := r.reader.sessionOf(&r.ctx, caller)
 	if _, refused := errors.AsType[*post.Error](err); err != nil && !refused {
 		return body, false, err
 	}
-	seeing, err := r.reader.lens(r.ctx, &as)
+	view, err := r.reader.viewpoint(&r.ctx, &as)
 	switch {
 	case err != nil:
 		return body, false, err
 	case !found:
 		return body, false, post.ErrNoPost
-	case seeing.open(body.Access):
+	case view.everyoneSees(body.Access):
 		return body, false, nil
 	default:
-		return body, true, seeing.require(body.Access)
+		return body, true, view.require(body.Access)
 	}
 }
 
@@ -63,7 +64,7 @@ func (r *Read) Image(key string) (post.Upload, error) {
 	key = strings.Clone(key)
 	upload, err := r.image(key)
 	if errors.Is(err, post.ErrNoImage) {
-		if err = r.reader.cache.Sync(r.ctx); err == nil {
+		if err = r.reader.cache.Sync(&r.ctx); err == nil {
 			return r.image(key)
 		}
 	}
@@ -71,15 +72,15 @@ func (r *Read) Image(key string) (post.Upload, error) {
 }
 
 func (r *Read) image(key string) (post.Upload, error) {
-	seeing, err := r.lens()
+	view, err := r.viewpoint()
 	if err != nil {
 		return post.Upload{}, err
 	}
-	upload, served, err := r.reader.uploads.Get(r.ctx, key)
-	owner := seeing.sanctions.Standing(upload.Owner)
+	upload, served, err := r.reader.uploads.Get(&r.ctx, key)
+	owner := view.sanctions.Standing(upload.Owner)
 	if served && upload.Post != 0 {
 		var of *card
-		of, served, err = r.reader.cards.Get(r.ctx, upload.Post)
+		of, served, err = r.reader.cards.Get(&r.ctx, upload.Post)
 		served = served && !of.Access.Down(owner)
 	}
 	if err == nil && (!served || owner.Erased) {

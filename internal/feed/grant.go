@@ -13,38 +13,39 @@ import (
 const (
 	grantParameter = "grant"
 	grantLife      = 5 * time.Minute
-	// A grant is its signature, when it ends, when the token was issued, the admin flag and the user's id.
-	grantFixed = 8 + 8 + 1
+	// A grant is a signature followed by claims. These are the claims' offsets: when the grant ends,
+	// when the token was issued, whether it is an admin's, and the user's id.
+	claimEnds, claimIssued, claimAdmin, claimUser = 0, 8, 16, 17
 )
 
 // grant returns the query that lets a body's address stand for a viewer. It proves only who they
 // are: whether they may still see the post is decided each time that it is used.
 func (r *Reader) grant(id int64, caller *post.Caller) string {
 	// Whole minutes keep a detail's ETag still for a while.
-	ends := r.Now().Truncate(time.Minute).Add(grantLife)
+	ends := r.now().Truncate(time.Minute).Add(grantLife)
 	if caller.Expires.Before(ends) {
 		ends = caller.Expires
 	}
-	claims := binary.BigEndian.AppendUint64(nil, uint64(ends.Unix()))
-	claims = append(binary.BigEndian.AppendUint64(claims, uint64(caller.IssuedAt)), 0)
+	claims := append(make([]byte, claimUser), caller.ID...)
+	binary.BigEndian.PutUint64(claims[claimEnds:], uint64(ends.Unix()))
+	binary.BigEndian.PutUint64(claims[claimIssued:], uint64(caller.IssuedAt))
 	if caller.Admin {
-		claims[grantFixed-1] = 1
+		claims[claimAdmin] = 1
 	}
-	claims = append(claims, caller.ID...)
 	return "&" + grantParameter + "=" + base64.RawURLEncoding.EncodeToString(append(r.sign(id, claims), claims...))
 }
 
 // granted returns whom a grant stands for, or nil if it is not a live one for this post.
 func (r *Reader) granted(id int64, grant string) *post.Caller {
 	raw, err := base64.RawURLEncoding.Strict().DecodeString(grant)
-	if err != nil || len(raw) <= sha256.Size+grantFixed {
+	if err != nil || len(raw) <= sha256.Size+claimUser {
 		return nil
 	}
 	signature, claims := raw[:sha256.Size], raw[sha256.Size:]
-	if !hmac.Equal(signature, r.sign(id, claims)) || r.Now().Unix() >= int64(binary.BigEndian.Uint64(claims)) {
+	if !hmac.Equal(signature, r.sign(id, claims)) || r.now().Unix() >= int64(binary.BigEndian.Uint64(claims[claimEnds:])) {
 		return nil
 	}
-	return &post.Caller{ID: string(claims[grantFixed:]), IssuedAt: int64(binary.BigEndian.Uint64(claims[8:])), Admin: claims[grantFixed-1] == 1}
+	return &post.Caller{ID: string(claims[claimUser:]), IssuedAt: int64(binary.BigEndian.Uint64(claims[claimIssued:])), Admin: claims[claimAdmin] == 1}
 }
 
 func (r *Reader) sign(id int64, claims []byte) []byte {

@@ -18,7 +18,7 @@ type layout struct {
 	authors []int64
 }
 
-func newLayout(key pageKey, found filled) *layout {
+func newLayout(key pageKey, found selection) *layout {
 	var next, head string
 	if found.next != nil {
 		next = found.next.encode(key)

@@ -20,7 +20,8 @@ func (r *Read) List(query Query) (Answer, error) {
 		}
 	}
 	blocking := len(r.account.Blocks) > 0
-	// Where page n starts depends on every post before it, so a block anywhere may move it.
+	// A viewer with blocks gets the shared page if it shows nobody whom they block. That can't be told
+	// of a later page by number, whose start depends on every post before it.
 	if !key.feed.personal() && (!blocking || key.page <= 1) {
 		shared, err := r.page(key)
 		if err != nil {
@@ -41,21 +42,21 @@ func (r *Read) List(query Query) (Answer, error) {
 
 func (r *Reader) checkRanking(key pageKey) error {
 	from, err := parseCursor(key)
-	if err == nil && r.Now().Sub(time.Unix(from.ranked, 0)) > post.RankingLife {
+	if err == nil && r.now().Sub(time.Unix(from.ranked, 0)) > post.RankingLife {
 		return post.Invalid("cursor is of a ranking that is more than an hour old: start again from the first page")
 	}
 	return err
 }
 
 func (r *Read) page(key pageKey) (*page, error) {
-	if cached, ok := r.reader.pages.Cached(r.ctx, key); ok {
+	if cached, ok := r.reader.pages.Cached(&r.ctx, key); ok {
 		return cached, nil
 	}
 	return r.buildPage(key.detached())
 }
 
 func (r *Read) buildPage(key pageKey) (*page, error) {
-	return r.reader.pages.Build(r.ctx, key, func(ctx context.Context) (built *page, err error) {
+	return r.reader.pages.Build(&r.ctx, key, func(ctx context.Context) (built *page, err error) {
 		laid, ok := r.reader.layouts.Cached(ctx, key)
 		if !ok {
 			if laid, err = r.buildLayout(ctx, key); err != nil {
@@ -80,11 +81,11 @@ func (r *Read) buildLayout(ctx context.Context, key pageKey) (*layout, error) {
 		if err != nil {
 			return nil, err
 		}
-		seeing, err := r.reader.lens(ctx, &as)
+		view, err := r.reader.viewpoint(ctx, &as)
 		if err != nil {
 			return nil, err
 		}
-		found, err := seeing.fill(key)
+		found, err := view.fill(key)
 		if err != nil {
 			return nil, err
 		}

@@ -11,11 +11,12 @@ import (
 )
 
 const (
-	unset = "false"
+	// flagOff is how liked and faved stand in a page, until a viewer's are laid over it.
+	flagOff = "false"
 	// itemOverhead is room for what an item holds beside its fragments.
 	itemOverhead = 150
-	// envelopeRoom is room for what a detail holds beside that.
-	envelopeRoom = 64
+	// pageOverhead is room for the text around the items.
+	pageOverhead = 64
 )
 
 // page is an answer as an anonymous reader gets it, and where in it a viewer's flags go.
@@ -26,10 +27,10 @@ type page struct {
 	probe *tier.Probe
 	// hash is of json, and so the same on every node.
 	hash string
-	// serial tells a cached page from every other in this process. It is zero for the rest.
+	// serial names a cached page in the keys of its gzipped copies. It is zero if the page isn't cached.
 	serial uint64
 	built  time.Time
-	// authors are the layout's.
+	// authors are [layout.authors].
 	authors []int64
 }
 
@@ -49,7 +50,7 @@ type pageWriter struct {
 }
 
 func newPageWriter(items []item, extra int) *pageWriter {
-	size := envelopeRoom + extra
+	size := pageOverhead + extra
 	for _, it := range items {
 		size += itemOverhead + len(it.card.Members) + len(it.card.Cover) + len(it.author.Members) + len(it.author.Tags)
 	}
@@ -87,7 +88,7 @@ func (w *pageWriter) post(it item, counts post.Counts) {
 func (w *pageWriter) flag(name string, bit uint64) {
 	w.write(name)
 	w.flags, w.bits = append(w.flags, uint32(len(w.json))), append(w.bits, bit)
-	w.write(unset)
+	w.write(flagOff)
 }
 
 func (w *pageWriter) finish() *page {

@@ -12,7 +12,7 @@ func (r *Read) Me() (post.Profile, bool, error) {
 	if r.account.Num == 0 {
 		return post.Profile{}, false, nil
 	}
-	me, found, err := r.reader.authors.Get(r.ctx, r.account.Num)
+	me, found, err := r.reader.authors.Get(&r.ctx, r.account.Num)
 	if !found {
 		return post.Profile{}, false, err
 	}
@@ -24,7 +24,7 @@ func (r *Read) user(field, id string) (int64, error) {
 	if err := post.CheckUserID(field, id); err != nil {
 		return 0, err
 	}
-	account, _, err := r.reader.accounts.Get(r.ctx, strings.Clone(id))
+	account, _, err := r.reader.accounts.Get(&r.ctx, strings.Clone(id))
 	return account.Num, err
 }
 
@@ -35,7 +35,7 @@ func (r *Read) Relation(userID string) (following, followedBy bool, err error) {
 		return false, false, err
 	}
 	follows := r.reader.follows.Want([]int64{r.account.Num, other})
-	if err := r.reader.cache.Fetch(r.ctx, follows); err != nil {
+	if err := r.reader.cache.Fetch(&r.ctx, follows); err != nil {
 		return false, false, err
 	}
 	mine, _ := follows.Value(0)
@@ -51,12 +51,12 @@ func (r *Read) UserCounts(userID string) (post.UserCounts, error) {
 	if err != nil || user == 0 {
 		return post.UserCounts{}, err
 	}
-	seeing, err := r.lens()
+	view, err := r.viewpoint()
 	if err != nil {
 		return post.UserCounts{}, err
 	}
-	counts, _, err := r.reader.userCounts.Get(r.ctx, user)
-	if !seeing.open(post.Access{Author: user, Visible: post.Public}) {
+	counts, _, err := r.reader.userCounts.Get(&r.ctx, user)
+	if !view.everyoneSees(post.Access{Author: user, Visible: post.Public}) {
 		counts.Posts, counts.Likes, counts.Favs = 0, 0, 0
 	}
 	return counts, err
@@ -71,7 +71,7 @@ func (r *Read) People(userID string, followers bool, limit, offset int) ([]post.
 	if err != nil {
 		return nil, err
 	}
-	seeing, err := r.lens()
+	view, err := r.viewpoint()
 	if err != nil {
 		return nil, err
 	}
@@ -80,20 +80,20 @@ func (r *Read) People(userID string, followers bool, limit, offset int) ([]post.
 		list = post.FollowerList(user)
 	}
 	var nums []int64
-	for entry, err := range r.reader.lists.Walk(r.ctx, nil, list) {
+	for entry, err := range r.reader.lists.Walk(&r.ctx, nil, list) {
 		if err != nil {
 			return nil, err
 		}
-		if seeing.sanctions.Standing(entry.ID).Erased {
+		if view.sanctions.Standing(entry.ID).Erased {
 			continue
 		}
 		if offset--; offset < 0 {
-			if nums = append(nums, entry.ID); len(nums) == ClampSize(limit) {
+			if nums = append(nums, entry.ID); len(nums) == clampSize(limit) {
 				break
 			}
 		}
 	}
-	people, err := r.reader.authors.GetMany(r.ctx, nums)
+	people, err := r.reader.authors.GetMany(&r.ctx, nums)
 	profiles := make([]post.Profile, len(people))
 	for i, person := range people {
 		profiles[i] = person.Profile

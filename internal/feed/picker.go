@@ -13,8 +13,9 @@ const maxCardBatch = 1024
 
 // picker turns a list's entries into the items that a viewer gets.
 type picker struct {
-	*lens
-	admits     func(post.Access, post.Standing) bool
+	*viewpoint
+	admits func(post.Access, post.Standing) bool
+	// skip is how many posts of earlier pages are still to be passed over, and want how many to take.
 	skip, want int
 
 	items []item
@@ -31,7 +32,8 @@ func (p *picker) belongs(access post.Access) (bool, error) {
 	return p.sees(access)
 }
 
-// admitted leaves out the entries whose marks rule them out. Those without a mark need their card.
+// admitted leaves out the entries that are ruled out by their mark, a packed [post.Access].
+// Those without a mark pass, to be judged by their card.
 func (p *picker) admitted(entries iter.Seq2[change.Entry, error]) iter.Seq2[change.Entry, error] {
 	return func(yield func(change.Entry, error) bool) {
 		for entry, err := range entries {
@@ -54,7 +56,8 @@ func (p *picker) pick(entries iter.Seq2[change.Entry, error]) error {
 			return err
 		}
 		if entry.Mark != 0 && p.skip > 0 {
-			// Pinned posts come before it without marks, and have to be counted first.
+			// A marked entry is skipped without loading its card. The unmarked ones before it must be
+			// judged first, since they may use up the skip.
 			if err := p.resolve(pending); err != nil {
 				return err
 			}
@@ -63,7 +66,8 @@ func (p *picker) pick(entries iter.Seq2[change.Entry, error]) error {
 				continue
 			}
 		}
-		if pending = append(pending, entry); len(pending) >= min(p.skip+p.want-len(p.items)+p.refused, maxCardBatch) {
+		pending = append(pending, entry)
+		if needed := p.skip + p.want - len(p.items); len(pending) >= min(needed+p.refused, maxCardBatch) {
 			if err := p.resolve(pending); err != nil || len(p.items) == p.want {
 				return err
 			}
@@ -92,19 +96,20 @@ func (p *picker) resolve(entries []change.Entry) error {
 		return nil
 	}
 	ids := make([]int64, len(entries))
-	// Marks name the authors, so all three kinds of fragment can come in one trip.
-	var authors, counted []int64
+	// Authors, whom the marks name, and counts are needed later. Asking now saves them a trip each.
+	var authors, shown []int64
 	for i, entry := range entries {
-		if ids[i] = entry.ID; entry.Mark != 0 {
+		ids[i] = entry.ID
+		if entry.Mark != 0 {
 			authors = append(authors, post.AccessOf(entry.Mark).Author)
 		}
 	}
 	if p.skip == 0 {
-		counted = ids
+		shown = ids
 	}
 	r := p.reader
 	cards := r.cards.Want(ids)
-	if err := r.cache.Fetch(p.ctx, cards, r.counts.Want(counted).Ahead(), r.authors.Want(authors)); err != nil {
+	if err := r.cache.Fetch(p.ctx, cards, r.counts.Want(shown).Ahead(), r.authors.Want(authors)); err != nil {
 		return err
 	}
 	kept := make([]item, 0, min(len(entries), p.want))
@@ -121,39 +126,32 @@ func (p *picker) resolve(entries []change.Entry) error {
 		}
 		if !belongs {
 			p.refused++
-		} else if entry.Mark = 0; p.count(entry) && !p.repeats(entry) {
+		} else if p.count(entry) && !p.alreadyHas(entry) {
 			kept = append(kept, item{entry: entry, card: found})
 		}
 	}
-	kept, err := p.complete(kept)
+	kept, err := p.withAuthors(kept)
 	p.items = append(p.items, kept...)
 	return err
 }
 
-// repeats reports a post that the page has already: one that moved in its list during the build.
-func (p *picker) repeats(entry change.Entry) bool {
+// alreadyHas catches a post that moved in its list during the build, and so was met twice.
+func (p *picker) alreadyHas(entry change.Entry) bool {
 	return slices.ContainsFunc(p.items, func(it item) bool { return it.entry.ID == entry.ID })
 }
 
-// complete gives items their authors and status. It drops those whose author has just been erased.
-func (l *lens) complete(items []item) ([]item, error) {
+// withAuthors gives items their authors and status. It drops those whose author has just been erased.
+func (v *viewpoint) withAuthors(items []item) ([]item, error) {
 	nums := authorsOf(items)
-	authors := l.reader.authors.Want(nums)
-	if err := l.reader.cache.Fetch(l.ctx, authors); err != nil {
+	authors := v.reader.authors.Want(nums)
+	if err := v.reader.cache.Fetch(v.ctx, authors); err != nil {
 		return nil, err
 	}
 	for i := range items {
 		items[i].author, _ = authors.Value(i)
-		items[i].status = items[i].card.Access.Status(l.sanctions.Standing(nums[i]))
+		items[i].status = items[i].card.Access.Status(v.sanctions.Standing(nums[i]))
 	}
 	return slices.DeleteFunc(items, func(it item) bool { return it.author == nil }), nil
-}
-
-func (p *picker) firstOr(fallback change.Entry) change.Entry {
-	if p.first == nil {
-		return fallback
-	}
-	return *p.first
 }
 
 func authorsOf(items []item) []int64 {

@@ -10,12 +10,12 @@ import (
 const (
 	// DefaultSize is the size of a page that names none.
 	DefaultSize = 20
-	// MaxSize is what a larger size is clamped to.
-	MaxSize = 50
-	// MaxDepth bounds page × size.
-	MaxDepth = 10_000
-	// MaxBatch is the most ids in a batch.
-	MaxBatch = 100
+	// maxSize is what a larger size is clamped to.
+	maxSize = 50
+	// maxDepth bounds page × size.
+	maxDepth = 10_000
+	// maxBatch is the most ids in a batch.
+	maxBatch = 100
 )
 
 // Query asks for a page of a feed. Its strings may be views of a request's buffer.
@@ -23,13 +23,34 @@ type Query struct {
 	Feed Feed
 	// Subject is the tag or the author's id.
 	Subject string
-	Size    int
+	Paging
+}
+
+// Paging says which part of a list is wanted.
+type Paging struct {
+	Size int
 	// At most one of these is set. None asks for the first page.
 	Page          int
 	Cursor, Since string
 }
 
-// pageKey is a query in its one spelling, and whose page it is.
+// settle clamps the size and numbers the first page, or says what is wrong.
+func (p *Paging) settle() error {
+	p.Size = clampSize(p.Size)
+	switch {
+	case p.Page != 0 && (p.Cursor != "" || p.Since != ""), p.Cursor != "" && p.Since != "":
+		return post.Invalid("give only one of page, cursor and since")
+	case p.Page > maxDepth || p.Page*p.Size > maxDepth:
+		return post.Invalid("page × size must not pass %d: go deeper with cursor, from an answer's nextCursor", maxDepth)
+	case p.Cursor == "" && p.Since == "":
+		p.Page = max(p.Page, 1)
+	}
+	return nil
+}
+
+func clampSize(size int) int { return min(max(size, 1), maxSize) }
+
+// pageKey names a cached page. Queries that mean the same have the same key.
 type pageKey struct {
 	// subject is a tag's list, or an author's id.
 	subject string
@@ -45,20 +66,12 @@ type pageKey struct {
 }
 
 func (q *Query) key() (pageKey, error) {
-	key := pageKey{subject: q.Subject, cursor: q.Cursor, size: uint8(ClampSize(q.Size)), feed: q.Feed}
-	switch {
-	case q.Page != 0 && (q.Cursor != "" || q.Since != ""), q.Cursor != "" && q.Since != "":
-		return key, post.Invalid("give only one of page, cursor and since")
-	case q.Since != "" && q.Feed == Hot:
-		return key, post.Invalid("since works only on lists that are newest first, and sort=hot is not")
-	case q.Since != "":
+	if err := q.settle(); err != nil {
+		return pageKey{}, err
+	}
+	key := pageKey{feed: q.Feed, subject: q.Subject, size: uint8(q.Size), page: int32(q.Page), cursor: q.Cursor}
+	if q.Since != "" {
 		key.cursor, key.since = q.Since, true
-	case q.Page < 0:
-		return key, post.Invalid("page counts from 1")
-	case q.Page > MaxDepth || q.Page*int(key.size) > MaxDepth:
-		return key, post.Invalid("page × size must not pass %d: go deeper with cursor, from an answer's nextCursor", MaxDepth)
-	case q.Cursor == "":
-		key.page = int32(max(q.Page, 1))
 	}
 	switch q.Feed {
 	case Tag:
@@ -68,13 +81,14 @@ func (q *Query) key() (pageKey, error) {
 		key.subject = string(post.TagList(q.Subject))
 	case Author:
 		return key, post.CheckUserID("author", q.Subject)
+	case Hot:
+		if key.since {
+			return key, post.Invalid("since works only on lists that are newest first, and sort=hot is not")
+		}
 	default:
 	}
 	return key, nil
 }
-
-// ClampSize brings a page's size within its limits.
-func ClampSize(size int) int { return min(max(size, 1), MaxSize) }
 
 // detached returns the key with strings of its own, fit to be kept.
 func (k pageKey) detached() pageKey {

@@ -27,10 +27,10 @@ func Version(links post.Links) string {
 
 // Reader holds the cached collections.
 type Reader struct {
-	// Now is the clock by which signed addresses and the hot feed's cursors expire.
-	Now func() time.Time
-
+	// now is the clock by which signed addresses and the hot feed's cursors expire.
+	now        func() time.Time
 	cache      *tier.Cache
+	db         *store.Store
 	links      post.Links
 	signingKey []byte
 	compressor *compressor
@@ -39,7 +39,7 @@ type Reader struct {
 	pages   *tier.Views[pageKey, *page]
 	layouts *tier.Views[pageKey, *layout]
 	details *tier.Views[int64, *detail]
-	// Skeletons.
+	// Skeletons: the ids of every list, in order.
 	lists *tier.Lists[post.List, int64]
 	// Fragments. Authors and counts stand apart from cards, so a rename or a like touches one entry.
 	cards      *tier.Items[int64, *card]
@@ -57,10 +57,11 @@ type Reader struct {
 }
 
 // New adds the feed's collections to the cache.
-func New(cache *tier.Cache, db *store.Store, links post.Links) *Reader {
+func New(cache *tier.Cache, db *store.Store, links post.Links, now func() time.Time) *Reader {
 	return &Reader{
-		Now:        time.Now,
+		now:        now,
 		cache:      cache,
+		db:         db,
 		links:      links,
 		signingKey: db.SigningKey(),
 		compressor: newCompressor(cache),
@@ -76,7 +77,7 @@ func New(cache *tier.Cache, db *store.Store, links post.Links) *Reader {
 			Name:   change.Counts,
 			Load:   orZero(db.Counts),
 			Replay: func(_ post.Counts, packed []byte) (post.Counts, bool) { return change.UnpackCounts(packed) },
-			Size:   func(post.Counts) int { return 0 }, // They fit in the cell.
+			Size:   func(post.Counts) int { return 0 }, // They refer to no other memory.
 			Codec:  packedCounts(),
 		}),
 		bodies:     items(cache, change.Bodies, db.Bodies),
@@ -100,7 +101,8 @@ func items[K tier.Key, V any](cache *tier.Cache, name string, load loader[K, V])
 	return tier.NewItems(cache, tier.ItemOptions[K, V]{Name: name, Load: load})
 }
 
-// orZero gives the missing keys the zero value, which unlike absence can be patched.
+// orZero gives the missing keys the zero value. A cached zero can be patched, as by a post's first
+// like, while a cached absence would have to be loaded again.
 func orZero[V any](load loader[int64, V]) loader[int64, V] {
 	return func(ctx context.Context, keys []int64) (map[int64]V, error) {
 		found, err := load(ctx, keys)

@@ -11,7 +11,8 @@ import (
 // session is all that a hit needs to know of a viewer. It is kept by token, so that a signed-in
 // page costs one lookup more than an anonymous one, and dropped when the account or a reaction changes.
 type session struct {
-	// caller is nil for an anonymous reader. A hit doesn't follow it.
+	// caller is nil for an anonymous reader. What a hit needs of it is copied below, which saves
+	// the processor a cache miss.
 	caller *post.Caller
 	// expires is when the token must be verified again, in Unix nanoseconds.
 	expires   int64
@@ -22,7 +23,7 @@ type session struct {
 
 // Resume signs in as a token did before, and returns its caller. Nil means that it must be verified.
 func (r *Read) Resume(token post.Fingerprint, now time.Time) *post.Caller {
-	known, ok := r.reader.sessions.Cached(r.ctx, token)
+	known, ok := r.reader.sessions.Cached(&r.ctx, token)
 	if !ok || now.UnixNano() >= known.expires {
 		return nil
 	}
@@ -33,7 +34,7 @@ func (r *Read) Resume(token post.Fingerprint, now time.Time) *post.Caller {
 // SignIn makes the read a verified caller's, and remembers that for [Read.Resume].
 func (r *Read) SignIn(caller *post.Caller) (err error) {
 	ttl := time.Until(caller.TrustedUntil)
-	r.session, err = r.reader.sessions.Build(r.ctx, caller.Token, caller.Size(), ttl, func(ctx context.Context) (session, error) {
+	r.session, err = r.reader.sessions.Build(&r.ctx, caller.Token, caller.Size(), ttl, func(ctx context.Context) (session, error) {
 		made, err := r.reader.sessionOf(ctx, caller)
 		if err == nil && made.account.Num != 0 {
 			made.reactions, err = r.reader.reactions.Of(ctx, made.account.Num)
@@ -47,7 +48,8 @@ func (r *Read) SignIn(caller *post.Caller) (err error) {
 	return err
 }
 
-// sessionOf leaves out the reactions, which have no bearing on what a caller may see.
+// sessionOf looks up what decides a caller's access. It leaves out their reactions, so that a like
+// doesn't drop the pages that were built for them.
 func (r *Reader) sessionOf(ctx context.Context, caller *post.Caller) (session, error) {
 	if caller == nil {
 		return session{}, nil

@@ -1,0 +1,39 @@
+package api
+
+import (
+	"context"
+
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+const (
+	positionHeader = "Tierfeed-Position"
+	positionCookie = "tierfeed_position"
+)
+
+// setPosition hands the client the position that its later reads must reach.
+func (x *exchange) setPosition(position tier.Position) {
+	text := position.String()
+	x.setHeader(positionHeader, text)
+	x.setHeader("Set-Cookie", positionCookie+"="+text+"; HttpOnly; SameSite=Lax; Path=/; Max-Age=10")
+}
+
+// beginRead begins an anonymous read, from a state at least as new as the positions that the request carries.
+func (s *Server) beginRead(ctx context.Context, x *exchange) error {
+	at := tier.ParsePosition(x.header(positionHeader))
+	// Wait for each. The later one alone won't do: it is ignored if the log doesn't reach it.
+	if cookie := tier.ParsePosition(textOf(x.http.Request.Header.Cookie(positionCookie))); cookie.Seq != 0 && cookie != at {
+		if err := s.Reader.Begin(ctx, &x.read, x.http.Time(), cookie); err != nil || at.Seq == 0 {
+			return err
+		}
+	}
+	return s.Reader.Begin(ctx, &x.read, x.http.Time(), at)
+}
+
+// readAsCaller begins the caller's read on a route where [Server.admit] does not.
+func (s *Server) readAsCaller(ctx context.Context, x *exchange) error {
+	if err := s.beginRead(ctx, x); err != nil {
+		return err
+	}
+	return x.read.SignIn(x.caller)
+}

@@ -1,0 +1,52 @@
+package feed
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/tierfeed/tierfeed/internal/post"
+)
+
+const reportsTimeout = 4 * time.Second
+
+// ReportPage is a page of reports, newest first.
+type ReportPage struct {
+	Reports    []post.Report
+	Page, Size int
+	// Next is the cursor of the following page. It is empty at the end.
+	Next string
+}
+
+// Reports come straight from the database, since only admins read them. A cursor is the time of the
+// last report shown.
+func (r *Read) Reports(paging Paging) (ReportPage, error) {
+	if paging.Since != "" {
+		return ReportPage{}, post.Invalid("reports take page or cursor, not since")
+	}
+	err := paging.settle()
+	if err != nil {
+		return ReportPage{}, err
+	}
+	var before int64
+	if paging.Cursor != "" {
+		if before, err = strconv.ParseInt(paging.Cursor, 36, 64); err != nil || before <= 0 {
+			return ReportPage{}, post.Invalid("cursor must be a nextCursor of this list")
+		}
+	}
+
+	ctx, cancel := context.WithTimeout(r.ctx.Context, reportsTimeout)
+	defer cancel()
+	end := max(paging.Page, 1) * paging.Size
+	reports, err := r.reader.db.Reports(ctx, before, end+1)
+	if err != nil {
+		return ReportPage{}, err
+	}
+	page := ReportPage{Page: paging.Page, Size: paging.Size}
+	if len(reports) > end {
+		reports = reports[:end]
+		page.Next = strconv.FormatInt(reports[end-1].Time, 36)
+	}
+	page.Reports = reports[min(end-paging.Size, len(reports)):]
+	return page, nil
+}

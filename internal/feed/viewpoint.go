@@ -1,0 +1,65 @@
+package feed
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tierfeed/tierfeed/internal/change"
+	"github.com/tierfeed/tierfeed/internal/post"
+)
+
+// viewpoint says what one viewer may see. It looks up what [post.Access.VisibleTo] needs to know.
+type viewpoint struct {
+	reader    *Reader
+	ctx       context.Context
+	viewer    post.Viewer
+	account   post.Account
+	sanctions post.Sanctions
+
+	follows    []int64
+	hasFollows bool
+}
+
+// viewpoint looks things up through ctx, which inside a page's build makes them parts of the page.
+func (r *Reader) viewpoint(ctx context.Context, as *session) (viewpoint, error) {
+	sanctions, _, err := r.sanctions.Get(ctx, change.SiteKey)
+	return viewpoint{reader: r, ctx: ctx, viewer: as.viewer(), account: as.account, sanctions: sanctions}, err
+}
+
+func (r *Read) viewpoint() (viewpoint, error) { return r.reader.viewpoint(&r.ctx, &r.session) }
+
+func (v *viewpoint) sees(access post.Access) (bool, error) {
+	standing := v.sanctions.Standing(access.Author)
+	standing.Blocked = v.account.Blocked(access.Author)
+	if access.Visible == post.Followers {
+		follows, err := v.followed()
+		if err != nil {
+			return false, err
+		}
+		_, standing.Followed = slices.BinarySearch(follows, access.Author)
+	}
+	return access.VisibleTo(v.viewer, standing), nil
+}
+
+// require refuses a hidden post with the same error as a missing one.
+func (v *viewpoint) require(access post.Access) error {
+	visible, err := v.sees(access)
+	if err == nil && !visible {
+		return post.ErrNoPost
+	}
+	return err
+}
+
+// everyoneSees reports whether everyone may see a post.
+func (v *viewpoint) everyoneSees(access post.Access) bool {
+	return access.VisibleTo(post.Viewer{}, v.sanctions.Standing(access.Author))
+}
+
+// followed returns the sorted numbers of those whom the viewer follows. Few reads need them.
+func (v *viewpoint) followed() (authors []int64, err error) {
+	if !v.hasFollows && v.viewer.Num != 0 {
+		v.follows, _, err = v.reader.follows.Get(v.ctx, v.viewer.Num)
+		v.hasFollows = err == nil
+	}
+	return v.follows, err
+}
