@@ -56,7 +56,8 @@ func (w *Writer) CreatePost(ctx context.Context, c *post.Caller, fields post.Fie
 		if err != nil {
 			return 0, err
 		}
-		return id, u.tx.SetReceipt(u.ctx, store.Receipt{Author: me.Num, Name: key, Request: asked, Post: id, Expires: u.fromNow(receiptLife)})
+		expires := u.now.Add(receiptLife).UnixMicro()
+		return id, u.tx.SetReceipt(u.ctx, store.Receipt{Author: me.Num, Name: key, Request: asked, Post: id, Expires: expires})
 	})
 }
 

@@ -49,7 +49,7 @@ func (w *Writer) storeImage(ctx context.Context, upload post.Upload, image io.Re
 		if !found || row.State == store.UploadDiscarded {
 			return errOrphaned
 		}
-		row.State, row.Due = store.UploadImage, u.fromNow(post.UploadGrace)
+		row.State, row.Due = store.UploadImage, u.graceEnd()
 		u.tx.Emit(change.Upload(row.Key))
 		return u.tx.UpdateUpload(u.ctx, row)
 	}})
@@ -64,5 +64,5 @@ func (w *Writer) storeImage(ctx context.Context, upload post.Upload, image io.Re
 func (u *unit) renewImages(owner int64, keys ...[]string) error {
 	all := slices.Concat(keys...)
 	slices.Sort(all)
-	return u.tx.SetImagesDue(u.ctx, owner, slices.Compact(all), u.fromNow(post.UploadGrace))
+	return u.tx.SetImagesDue(u.ctx, owner, slices.Compact(all), u.graceEnd())
 }

@@ -27,9 +27,6 @@ func newUnit(ctx context.Context, tx *store.Tx, now time.Time) *unit {
 
 func (u *unit) outOfTime() bool { return time.Since(u.began) > batchTime }
 
-// fromNow is in Unix microseconds.
-func (u *unit) fromNow(d time.Duration) int64 { return u.now.Add(d).UnixMicro() }
-
 // nextTime is like now, but unique and rising, for whatever is put in order by its time.
 func (u *unit) nextTime() (int64, error) { return u.tx.NextTime(u.ctx, u.now) }
 

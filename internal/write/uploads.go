@@ -103,11 +103,14 @@ func (u *unit) claimForPost(upload post.Upload, state store.UploadState, content
 	return row.State, nil
 }
 
+// graceEnd is when the sweep is to look at an upload that is touched now.
+func (u *unit) graceEnd() int64 { return u.now.Add(post.UploadGrace).UnixMicro() }
+
 func (u *unit) insertUpload(upload post.Upload, state store.UploadState, content string) error {
 	if err := u.checkQuota(upload.Owner, upload.Size); err != nil {
 		return err
 	}
-	return u.tx.InsertUpload(u.ctx, store.Upload{Upload: upload, State: state, Due: u.fromNow(post.UploadGrace)}, content)
+	return u.tx.InsertUpload(u.ctx, store.Upload{Upload: upload, State: state, Due: u.graceEnd()}, content)
 }
 
 func (u *unit) checkQuota(owner, size int64) error {
