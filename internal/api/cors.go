@@ -8,7 +8,7 @@ import (
 	"github.com/tierfeed/tierfeed/internal/post"
 )
 
-const exposedHeaders = "ETag, Retry-After, " + positionHeader + ", " + sourceHeader + ", " + requestIDHeader
+const exposedHeaders = "ETag, Retry-After, " + positionHeader + ", " + sourceHeader + ", " + nextCursorHeader + ", " + requestIDHeader
 
 func (s *Server) allowOrigin(x *exchange) {
 	if len(x.http.Response.Header.Peek("Vary")) == 0 {

@@ -32,7 +32,7 @@ func TestCORSOnEveryRouteAndItsErrors(t *testing.T) {
 			equal(t, path+" origin", answer.Header.Get("Access-Control-Allow-Origin"), origin)
 			equal(t, path+" credentials", answer.Header.Get("Access-Control-Allow-Credentials"), "true")
 			equal(t, path+" varies by origin", strings.Contains(answer.Header.Get("Vary"), "Origin"), true)
-			for _, name := range []string{"ETag", "Tierfeed-Position", "Tierfeed-Source", "Retry-After"} {
+			for _, name := range []string{"ETag", "Tierfeed-Position", "Tierfeed-Source", "Tierfeed-Next-Cursor", "Retry-After"} {
 				equal(t, name+" is exposed", strings.Contains(answer.Header.Get("Access-Control-Expose-Headers"), name), true)
 			}
 		}

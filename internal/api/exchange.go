@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	requestIDHeader = "X-Request-Id"
-	sourceHeader    = "Tierfeed-Source"
+	requestIDHeader  = "X-Request-Id"
+	sourceHeader     = "Tierfeed-Source"
+	nextCursorHeader = "Tierfeed-Next-Cursor"
 )
 
 // exchange is one request and its answer. It is pooled, so that a cached read allocates nothing.

@@ -33,6 +33,9 @@ func TestBadQueriesNameTheParameter(t *testing.T) {
 		"relation/counter?userId=" + strings.Repeat("a", 129): "128",
 		"relation/followers?userId=a&limit=x":                 "limit",
 		"relation/followers?userId=a&offset=-1":               "offset",
+		"relation/followers?userId=a&cursor=junk":             "cursor",
+		"admin/reports?since=a":                               "since",
+		"admin/reports?page=1&cursor=a":                       "only one",
 		"admin/reports?cursor=!":                              "cursor",
 		"admin/reports?page=501":                              "cursor",
 	} {

@@ -116,9 +116,15 @@ func (s *Server) people(followers bool) handler {
 		if err != nil {
 			return err
 		}
-		profiles, err := x.read.People(x.query("userId"), followers, limit, offset)
+		profiles, next, err := x.read.People(feed.PeopleQuery{
+			UserID: x.query("userId"), Followers: followers, Cursor: x.query("cursor"), Offset: offset, Limit: limit,
+		})
 		if err != nil {
 			return err
+		}
+		// The answer is a bare array, so the cursor has no place in it.
+		if next != "" {
+			x.setHeader(nextCursorHeader, next)
 		}
 		shown := make([]profileOutput, len(profiles))
 		for i, profile := range profiles {

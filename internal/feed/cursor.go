@@ -52,7 +52,7 @@ func (c *cursor) numbers() []*int64 {
 }
 
 // encode ends the cursor with a checksum that ties it to its list.
-func (c *cursor) encode(key pageKey) string {
+func (c *cursor) encode(list string) string {
 	raw := append(make([]byte, 0, 64), byte(c.kind))
 	for _, number := range c.numbers() {
 		raw = binary.AppendVarint(raw, *number)
@@ -60,16 +60,16 @@ func (c *cursor) encode(key pageKey) string {
 	for _, id := range c.pinned {
 		raw = binary.AppendVarint(raw, id)
 	}
-	return base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint32(raw, checksum(key, raw)))
+	return base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint32(raw, checksum(list, raw)))
 }
 
-func checksum(key pageKey, raw []byte) uint32 {
-	return crc32.Update(crc32.ChecksumIEEE([]byte(key.feed.String()+key.subject)), crc32.IEEETable, raw)
+func checksum(list string, raw []byte) uint32 {
+	return crc32.Update(crc32.ChecksumIEEE([]byte(list)), crc32.IEEETable, raw)
 }
 
 // parseCursor reads the key's cursor or since, which must come from the same list.
 func parseCursor(key pageKey) (cursor, error) {
-	c, ok := decodeCursor(key)
+	c, ok := decodeCursor(key.cursor, key.list())
 	switch {
 	case key.since && (!ok || c.kind != atHead):
 		return c, post.Invalid("since must be a headCursor of this list")
@@ -79,13 +79,13 @@ func parseCursor(key pageKey) (cursor, error) {
 	return c, nil
 }
 
-func decodeCursor(key pageKey) (c cursor, ok bool) {
-	if len(key.cursor) > maxCursorLength {
+func decodeCursor(text, list string) (c cursor, ok bool) {
+	if len(text) > maxCursorLength {
 		return c, false
 	}
-	raw, err := base64.RawURLEncoding.DecodeString(key.cursor)
+	raw, err := base64.RawURLEncoding.DecodeString(text)
 	end := len(raw) - crc32.Size
-	if err != nil || end < 1 || binary.BigEndian.Uint32(raw[end:]) != checksum(key, raw[:end]) {
+	if err != nil || end < 1 || binary.BigEndian.Uint32(raw[end:]) != checksum(list, raw[:end]) {
 		return c, false
 	}
 	c.kind = int64(raw[0])

@@ -16,7 +16,7 @@ func TestTheLongestCursorReadsBackOnItsOwnListOnly(t *testing.T) {
 	far := change.Entry{Rank: math.MinInt64, ID: math.MaxInt64}
 	want := cursor{kind: downward, head: far, after: far, ranked: math.MaxInt64, pinned: slices.Repeat([]int64{math.MaxInt64}, post.MaxPinned), passed: post.MaxPinned}
 	key := pageKey{feed: Author, subject: "ann"}
-	key.cursor = want.encode(key)
+	key.cursor = want.encode(key.list())
 	if got, err := parseCursor(key); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("read back %+v, %v", got, err)
 	}
@@ -40,7 +40,7 @@ func FuzzCursor(f *testing.F) {
 	f.Add([]byte{})
 	f.Fuzz(func(t *testing.T, raw []byte) {
 		key := pageKey{feed: Mine}
-		key.cursor = base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint32(slices.Clone(raw), checksum(key, raw)))
+		key.cursor = base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint32(slices.Clone(raw), checksum(key.list(), raw)))
 		parsed, err := parseCursor(key)
 		if err != nil {
 			return
@@ -48,7 +48,7 @@ func FuzzCursor(f *testing.F) {
 		if parsed.passed < 0 || int(parsed.passed) > len(parsed.pinned) {
 			t.Fatalf("accepted %+v, which has passed more pinned posts than it holds", parsed)
 		}
-		key.cursor = parsed.encode(key)
+		key.cursor = parsed.encode(key.list())
 		if again, err := parseCursor(key); err != nil || !reflect.DeepEqual(again, parsed) {
 			t.Fatalf("%+v read back as %+v, %v", parsed, again, err)
 		}

@@ -16,15 +16,17 @@ type layout struct {
 	// authors are those of the items and of the one after them. A viewer who blocks none of them
 	// would get the same page.
 	authors []int64
+	// keyText is the bytes of the subject and cursor that it is cached under.
+	keyText int
 }
 
 func newLayout(key pageKey, found selection) *layout {
 	var next, head string
 	if found.next != nil {
-		next = found.next.encode(key)
+		next = found.next.encode(key.list())
 	}
 	if found.head != nil {
-		head = (&cursor{kind: atHead, head: *found.head}).encode(key)
+		head = (&cursor{kind: atHead, head: *found.head}).encode(key.list())
 	}
 	b := make([]byte, 0, 80+len(next)+len(head))
 	b = strconv.AppendInt(append(b, `,"page":`...), int64(key.page), 10)
@@ -32,12 +34,12 @@ func newLayout(key pageKey, found selection) *layout {
 	b = strconv.AppendBool(append(b, `,"hasMore":`...), found.next != nil)
 	b = appendTextOrNull(append(b, `,"nextCursor":`...), next)
 	b = appendTextOrNull(append(b, `,"headCursor":`...), head)
-	return &layout{items: found.items, paging: b, authors: found.authors}
+	return &layout{items: found.items, paging: b, authors: found.authors, keyText: len(key.subject) + len(key.cursor)}
 }
 
 // size leaves out the fragments, which are counted where they are cached.
 func (l *layout) size() int {
-	return int(unsafe.Sizeof(*l)) + cap(l.items)*int(unsafe.Sizeof(item{})) + cap(l.paging) + 8*cap(l.authors)
+	return int(unsafe.Sizeof(*l)) + l.keyText + cap(l.items)*int(unsafe.Sizeof(item{})) + cap(l.paging) + 8*cap(l.authors)
 }
 
 // render writes a page with the counts as they are now.
@@ -50,13 +52,26 @@ func (r *Reader) render(ctx context.Context, laid *layout) (*page, error) {
 	if err := r.cache.Fetch(ctx, counts); err != nil {
 		return nil, err
 	}
-	w := newPageWriter(laid.items, len(laid.paging))
-	w.items(laid.items, func(index int) post.Counts {
+	return laid.splice(func(index int) post.Counts {
 		held, _ := counts.Value(index)
 		return held
-	})
-	w.json = append(w.json, laid.paging...)
-	rendered := w.finish()
-	rendered.authors = laid.authors
-	return rendered, nil
+	}), nil
+}
+
+// splice joins the items' fragments and their counts into a page.
+func (l *layout) splice(counts func(index int) post.Counts) *page {
+	w := newPageWriter(l.items, len(l.paging))
+	w.write(`{"items":[`)
+	for i, it := range l.items {
+		if i > 0 {
+			w.write(",")
+		}
+		w.post(it, counts(i))
+		w.write(`,"coverImage":`, it.card.Cover, `,"tagJson":`, it.author.Tags, "}")
+	}
+	w.write("]")
+	w.json = append(w.json, l.paging...)
+	spliced := w.finish()
+	spliced.authors, spliced.keyText = l.authors, l.keyText
+	return spliced
 }

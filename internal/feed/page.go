@@ -3,6 +3,7 @@ package feed
 import (
 	"strconv"
 	"time"
+	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -30,8 +31,9 @@ type page struct {
 	// serial names a cached page in the keys of its gzipped copies. It is zero if the page isn't cached.
 	serial uint64
 	built  time.Time
-	// authors are [layout.authors].
+	// authors and keyText are those of the page's [layout], if it has one.
 	authors []int64
+	keyText int
 }
 
 // item is the fragments of one post on a page.
@@ -63,19 +65,6 @@ func (w *pageWriter) write(pieces ...string) {
 	}
 }
 
-// items opens the page's object and writes its items.
-func (w *pageWriter) items(items []item, counts func(index int) post.Counts) {
-	w.write(`{"items":[`)
-	for i, it := range items {
-		if i > 0 {
-			w.write(",")
-		}
-		w.post(it, counts(i))
-		w.write(`,"coverImage":`, it.card.Cover, `,"tagJson":`, it.author.Tags, "}")
-	}
-	w.write("]")
-}
-
 // post opens a post's object and writes what an item and a detail have in common.
 func (w *pageWriter) post(it item, counts post.Counts) {
 	w.write("{", it.card.Members, ",", it.author.Members, `,"status":"`, it.status, `","likeCount":`)
@@ -99,6 +88,5 @@ func (w *pageWriter) finish() *page {
 func hashOf(json []byte) string { return strconv.FormatUint(xxhash.Sum64(json), 36) }
 
 func (p *page) size() int {
-	const itself = 256 // with its key's text
-	return itself + cap(p.json) + 4*cap(p.flags) + p.probe.Size()
+	return int(unsafe.Sizeof(*p)) + len(p.hash) + p.keyText + cap(p.json) + 4*cap(p.flags) + p.probe.Size()
 }

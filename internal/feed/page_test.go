@@ -65,9 +65,7 @@ func TestASplicedPageEqualsThePlainlyEncodedOne(t *testing.T) {
 			for i := range items {
 				items[i], counts[i], plain[i] = drawItem(t, int64(i+1))
 			}
-			w := newPageWriter(items, 0)
-			w.items(items, func(index int) post.Counts { return counts[index] })
-			shared := w.finish()
+			shared := (&layout{items: items}).splice(func(index int) post.Counts { return counts[index] })
 			compressor.keepCopies(shared)
 			shared.built = shared.built.Add(-2 * settledAge)
 			tags := map[string]string{}

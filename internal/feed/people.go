@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tierfeed/tierfeed/internal/change"
 	"github.com/tierfeed/tierfeed/internal/post"
 )
 
@@ -62,41 +63,70 @@ func (r *Read) UserCounts(userID string) (post.UserCounts, error) {
 	return counts, err
 }
 
-// People answers some of a user's followers, or of those whom they follow, latest follow first.
-func (r *Read) People(userID string, followers bool, limit, offset int) ([]post.Profile, error) {
-	if offset < 0 {
-		return nil, post.Invalid("offset must not be negative")
+// PeopleQuery asks for some of a user's followers, or of those whom they follow.
+type PeopleQuery struct {
+	UserID    string
+	Followers bool
+	// Offset counts from Cursor, or without one from the latest follow.
+	Cursor        string
+	Offset, Limit int
+}
+
+// People answers profiles, latest follow first, and the cursor of the rest. That is empty at the end.
+func (r *Read) People(query PeopleQuery) (profiles []post.Profile, next string, err error) {
+	if query.Offset < 0 {
+		return nil, "", post.Invalid("offset must not be negative")
 	}
-	user, err := r.user("userId", userID)
+	user, err := r.user("userId", query.UserID)
 	if err != nil {
-		return nil, err
+		return nil, "", err
+	}
+	list := post.FollowingList(user)
+	if query.Followers {
+		list = post.FollowerList(user)
+	}
+	users, next, err := r.walkPeople(list, query)
+	if err != nil {
+		return nil, "", err
+	}
+	people, err := r.reader.authors.GetMany(&r.ctx, users)
+	for _, person := range people {
+		profiles = append(profiles, person.Profile)
+	}
+	return profiles, next, err
+}
+
+// walkPeople refuses an offset past maxDepth only if the list is that long, since a shorter one is
+// cheap to walk to its end.
+func (r *Read) walkPeople(list post.List, query PeopleQuery) (users []int64, next string, err error) {
+	var after *change.Entry
+	if query.Cursor != "" {
+		from, ok := decodeCursor(query.Cursor, string(list))
+		if !ok {
+			return nil, "", post.Invalid("cursor must be a Tierfeed-Next-Cursor of this list")
+		}
+		after = &from.after
 	}
 	view, err := r.viewpoint()
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	list := post.FollowingList(user)
-	if followers {
-		list = post.FollowerList(user)
-	}
-	var nums []int64
-	for entry, err := range r.reader.lists.Walk(&r.ctx, nil, list) {
-		if err != nil {
-			return nil, err
-		}
-		if view.sanctions.Standing(entry.ID).Erased {
+	walk, skipped := cursor{kind: downward}, 0
+	for entry, err := range r.reader.lists.Walk(&r.ctx, after, list) {
+		switch {
+		case err != nil:
+			return nil, "", err
+		case view.sanctions.Standing(entry.ID).Erased:
 			continue
-		}
-		if offset--; offset < 0 {
-			if nums = append(nums, entry.ID); len(nums) == clampSize(limit) {
-				break
+		case skipped < query.Offset:
+			if skipped++; skipped > maxDepth {
+				return nil, "", post.Invalid("offset must not pass %d: go deeper with cursor, from an answer's Tierfeed-Next-Cursor header", maxDepth)
 			}
+		case len(users) == clampSize(query.Limit):
+			return users, walk.encode(string(list)), nil
+		default:
+			users, walk.after = append(users, entry.ID), entry
 		}
 	}
-	people, err := r.reader.authors.GetMany(&r.ctx, nums)
-	profiles := make([]post.Profile, len(people))
-	for i, person := range people {
-		profiles[i] = person.Profile
-	}
-	return profiles, err
+	return users, "", nil
 }

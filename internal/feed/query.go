@@ -12,7 +12,7 @@ const (
 	DefaultSize = 20
 	// maxSize is what a larger size is clamped to.
 	maxSize = 50
-	// maxDepth bounds page × size.
+	// maxDepth bounds page × size, and an offset. Reaching a place by number means walking to it.
 	maxDepth = 10_000
 	// maxBatch is the most ids in a batch.
 	maxBatch = 100
@@ -89,6 +89,9 @@ func (q *Query) key() (pageKey, error) {
 	}
 	return key, nil
 }
+
+// list names the list that the page is of, for its cursors.
+func (k pageKey) list() string { return k.feed.String() + k.subject }
 
 // detached returns the key with strings of its own, fit to be kept.
 func (k pageKey) detached() pageKey {
