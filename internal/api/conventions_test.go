@@ -249,6 +249,9 @@ func TestCreateAnswersTheDetailAndCanBeRepeated(t *testing.T) {
 	equal(t, "the repeat's id", ann.Create(fields{"title": "Hello", "tagId": 7, "visible": "private"}).ID, created.ID)
 	ann.Post("knowposts", fields{"title": "Other"}).WantError(409)
 	equal(t, "posts", len(ann.List("mine").Items), 1)
+	ann.Delete("knowposts/" + created.ID).Want(204)
+	equal(t, "the id, repeated once deleted", ann.Create(fields{"title": "Hello", "tagId": 7, "visible": "private"}).ID, created.ID)
+	equal(t, "posts after that", len(ann.List("mine").Items), 0)
 	equal(t, "a draft's status", site.User("ann").Create(fields{"draft": true}).Status, "draft")
 }
 
@@ -262,6 +265,8 @@ func TestBodiesAreInertText(t *testing.T) {
 		equal(t, "the type", body.Header.Get("Content-Type"), "text/plain; charset=utf-8")
 		equal(t, "sniffing", body.Header.Get("X-Content-Type-Options"), "nosniff")
 		equal(t, "Cache-Control", body.Header.Get("Cache-Control"), cacheControl)
+		signedIn := site.User("bob").Get(created.ContentURL).Want(200)
+		equal(t, "Cache-Control with a token", signedIn.Header.Get("Cache-Control"), "private, no-cache")
 	}
 }
 

@@ -110,10 +110,10 @@ paths:
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/NewPost"}}}}
       responses:
         "201":
-          description: The post.
+          description: The post. A repeat after it was deleted gets its id alone.
           headers: &writeHeaders
             Tierfeed-Position: {$ref: "#/components/headers/Position"}
-          content: *detail
+          content: {application/json: {schema: {anyOf: [{$ref: "#/components/schemas/Detail"}, {$ref: "#/components/schemas/Draft"}]}}}
         default: *error
   /api/v1/knowposts/drafts:
     post:
@@ -311,10 +311,16 @@ paths:
       parameters: &peopleParameters
         - *user
         - {name: limit, in: query, description: 20 by default; clamped to 1–50., schema: &integer {type: integer}}
-        - {name: offset, in: query, schema: {type: integer, minimum: 0}}
+        - {name: offset, in: query, description: "It may not skip more than 10,000 profiles.", schema: {type: integer, minimum: 0}}
+        - {name: cursor, in: query, description: An answer's Tierfeed-Next-Cursor., schema: {type: string}}
         - *position
       responses: &people
-        "200": {description: The profiles., headers: *readHeaders, content: {application/json: {schema: {type: array, items: *profile}}}}
+        "200":
+          description: The profiles.
+          headers:
+            <<: *readHeaders
+            Tierfeed-Next-Cursor: {description: Absent at the end of the list., schema: {type: string}}
+          content: {application/json: {schema: {type: array, items: *profile}}}
         "304": *unchanged
         default: *error
   /api/v1/relation/followers:
@@ -472,7 +478,7 @@ components:
           nextCursor: {type: string, nullable: true, description: Null exactly at the end.}
         headCursor: {type: string, nullable: true, description: For since. Null on the hot feed.}
     Batch: {type: object, required: [items], properties: {items: *items}}
-    Draft: {type: object, required: [id], properties: {id: *postId}}
+    Draft: {type: object, additionalProperties: false, required: [id], properties: {id: *postId}}
     PostFields:
       type: object
       additionalProperties: false

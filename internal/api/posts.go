@@ -1,7 +1,7 @@
 package api
 
 import (
-	"strconv"
+	"errors"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -40,6 +40,10 @@ func (in postInput) fields() (post.Fields, error) {
 	return fields, err
 }
 
+type idOutput struct {
+	ID int64 `json:"id,string"`
+}
+
 func (s *Server) createPost(x *exchange) error {
 	var in struct {
 		postInput
@@ -61,11 +65,16 @@ func (s *Server) createPost(x *exchange) error {
 		return err
 	}
 	answer, err := x.read.Detail(id)
-	if err != nil {
+	switch {
+	case errors.Is(err, post.ErrNoPost):
+		// A create that is repeated after its post was deleted succeeds, but has no detail to show.
+		x.sendJSON(fasthttp.StatusCreated, idOutput{id})
+	case err != nil:
 		return err
+	default:
+		x.sendEncoded(fasthttp.StatusCreated, answer.Append(nil))
 	}
 	x.setPosition(position)
-	x.sendEncoded(fasthttp.StatusCreated, answer.Append(nil))
 	return nil
 }
 
@@ -74,7 +83,7 @@ func (s *Server) createDraft(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	x.sendWritten(position, map[string]string{"id": strconv.FormatInt(id, 10)})
+	x.sendWritten(position, idOutput{id})
 	return nil
 }
 
