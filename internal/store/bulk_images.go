@@ -9,8 +9,33 @@ import (
 	"github.com/tierfeed/tierfeed/internal/post"
 )
 
-// unusedImageLife is how long the sweep leaves an imported image alone.
-const unusedImageLife = 24 * time.Hour
+// renewImages gives a new period of grace to the images that new posts or profiles name, by owner.
+// Otherwise a sweep that has just found one unused would go on to delete it.
+func (c *bulkChunk) renewImages(ctx context.Context, named map[int64][]string) error {
+	for owner, keys := range named {
+		if err := c.tx.SetImagesDue(ctx, owner, distinct(keys), endOfGrace()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// renewImagesOfPosts is renewImages for posts that have been placed.
+func (c *bulkChunk) renewImagesOfPosts(ctx context.Context, records []*Record) error {
+	// A site that is being filled has no uploads yet, and then no body needs to be searched.
+	if anyone, err := c.tx.number(ctx, "SELECT owner FROM tf_uploads ORDER BY owner DESC LIMIT 1"); err != nil || anyone == 0 {
+		return err
+	}
+	named := map[int64][]string{}
+	for _, r := range records {
+		if keys := r.Post.UploadKeys(r.Text); len(keys) > 0 {
+			named[r.Post.Author] = append(named[r.Post.Author], keys...)
+		}
+	}
+	return c.renewImages(ctx, named)
+}
+
+func endOfGrace() int64 { return time.Now().Add(post.UploadGrace).UnixMicro() }
 
 func (c *bulkChunk) addImages(ctx context.Context) error {
 	heads, err := c.tx.Heads(ctx, c.postIDs())
@@ -33,7 +58,7 @@ func (c *bulkChunk) addImages(ctx context.Context) error {
 				return err
 			}
 		}
-		upload := Upload{Upload: *r.Upload, State: UploadImage, Due: time.Now().Add(unusedImageLife).UnixMicro()}
+		upload := Upload{Upload: *r.Upload, State: UploadImage, Due: endOfGrace()}
 		_, present := held[upload.Key]
 		_, found := heads[r.PostID]
 		if !c.accept(r, cmp.Or(c.erased(r.User), when(r.PostID != 0 && !found, SkippedDeleted), when(present, SkippedPresent),

@@ -10,7 +10,7 @@ import (
 	"github.com/tierfeed/tierfeed/tier/sqllog"
 )
 
-// bulkValues are gathered before they are sent.
+// bulkValues is how many values an inserter gathers before it sends them.
 const bulkValues = 60 << 10
 
 // inserter adds many rows to one table, in the quickest way that the database has.
@@ -21,8 +21,8 @@ type inserter struct {
 	args []any
 }
 
-func (c *bulkChunk) inserter(table, columns string) *inserter {
-	return &inserter{tx: c.tx, table: table, columns: columns}
+func (tx *Tx) inserter(table, columns string) *inserter {
+	return &inserter{tx: tx, table: table, columns: columns}
 }
 
 // add takes one row.

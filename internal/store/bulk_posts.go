@@ -33,10 +33,10 @@ func (r reader) Claims(ctx context.Context, ids []int64) (map[int64]Claim, error
 		if err != nil {
 			return nil, err
 		}
-		from, _ := slices.BinarySearch(ids, first)
 		if first == 0 {
 			continue
 		}
+		from, _ := slices.BinarySearch(ids, first)
 		err = r.queryEach(ctx, in(query), anys(ids[from:]), func(rows *sql.Rows) error {
 			var id int64
 			var author sql.NullString
@@ -66,8 +66,7 @@ func (c *bulkChunk) addPosts(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	pins, err := c.countPins(ctx)
-	if err != nil {
+	if err := c.countPins(ctx); err != nil {
 		return err
 	}
 	var added []*Record
@@ -75,26 +74,28 @@ func (c *bulkChunk) addPosts(ctx context.Context) error {
 		r := &c.records[i]
 		claim, claimed := claims[r.PostID]
 		pinned := r.Post.Pinned && !r.Post.Draft
-		full := pinned && pins[r.User] >= post.MaxPinned
+		full := pinned && c.pins[r.User] >= post.MaxPinned
 		if !c.accept(r, cmp.Or(c.erased(r.User), when(claim.Deleted, SkippedDeleted), when(claimed, SkippedPresent), when(full, AddedUnpinned))) {
 			continue
 		}
 		if pinned {
 			r.Post.Pinned = !full
-			pins[r.User]++
+			c.pins[r.User]++
 		}
 		if err := c.place(ctx, r); err != nil {
 			return err
 		}
 		added = append(added, r)
 	}
+	if err := c.renewImagesOfPosts(ctx, added); err != nil {
+		return err
+	}
 	slices.SortFunc(added, func(a, b *Record) int { return cmp.Compare(a.PostID, b.PostID) })
 	return c.insertPosts(ctx, added)
 }
 
-// countPins counts the pinned posts of the authors who are about to pin more.
-func (c *bulkChunk) countPins(ctx context.Context) (map[string]int, error) {
-	pins := map[string]int{}
+// countPins makes sure that pins holds every author who is about to pin a post.
+func (c *bulkChunk) countPins(ctx context.Context) error {
 	var authors []string
 	var ranges []Range
 	for i := range c.records {
@@ -102,16 +103,16 @@ func (c *bulkChunk) countPins(ctx context.Context) (map[string]int, error) {
 		if !r.Post.Pinned {
 			continue
 		}
-		if _, asked := pins[r.User]; !asked {
-			pins[r.User], authors = 0, append(authors, r.User)
+		if _, asked := c.pins[r.User]; !asked {
+			c.pins[r.User], authors = 0, append(authors, r.User)
 			ranges = append(ranges, Range{List: post.PinnedList(c.users[r.User].Num), Limit: post.MaxPinned})
 		}
 	}
 	lists, err := c.tx.Entries(ctx, ranges)
 	for i, entries := range lists {
-		pins[authors[i]] = len(entries)
+		c.pins[authors[i]] = len(entries)
 	}
-	return pins, err
+	return err
 }
 
 // place completes a new post, and puts it in its lists and its author's totals.
@@ -136,19 +137,16 @@ func (c *bulkChunk) place(ctx context.Context, r *Record) (err error) {
 		c.tally[KindTakedown][Added]++
 	}
 	if p.Listed() {
-		c.gain(p.Author, func(total *post.UserCounts) { total.Posts++ })
+		c.gain(p.Author, post.UserCounts{Posts: 1})
 	}
-	lists, rank := p.Lists()
-	for _, list := range lists {
-		c.enlist(list, change.Entry{Rank: rank, ID: p.ID, Mark: p.Mark()})
-	}
+	c.entries.add(EntriesOf(p)...)
 	// A node may have cached that there is no such post.
 	c.tx.Emit(change.Post(p.ID)...)
 	return nil
 }
 
 func (c *bulkChunk) insertPosts(ctx context.Context, records []*Record) error {
-	posts, bodies := c.inserter("tf_posts", "id, "+postColumns), c.inserter("tf_bodies", "post, content")
+	posts, bodies := c.tx.inserter("tf_posts", "id, "+postColumns), c.tx.inserter("tf_bodies", "post, content")
 	var row []any
 	for _, r := range records {
 		row = appendPost(row[:0], r.Post)

@@ -42,14 +42,15 @@ func (c *bulkChunk) addReactions(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var doubtful []ReactionKey
+	// Nobody can hold a reaction to a post whose counts are zero.
+	var mayBeHeld []ReactionKey
 	for i := range c.records {
 		r := &c.records[i]
 		if head := a.heads[r.PostID]; head.Counts != (post.Counts{}) {
-			doubtful = append(doubtful, ReactionKey{c.users[r.User].Num, reactionOf(r).Bit(head.Num)})
+			mayBeHeld = append(mayBeHeld, ReactionKey{c.users[r.User].Num, reactionOf(r).Bit(head.Num)})
 		}
 	}
-	held, err := c.tx.HeldReactions(ctx, doubtful)
+	held, err := c.tx.HeldReactions(ctx, mayBeHeld)
 	if err != nil {
 		return err
 	}
@@ -69,7 +70,7 @@ func (c *bulkChunk) addReactions(ctx context.Context) error {
 		counts[r.PostID] = c.count(reaction, head, cmp.Or(counts[r.PostID], head.Counts))
 	}
 	slices.SortFunc(added, func(a, b Reaction) int { return cmp.Or(cmp.Compare(a.User, b.User), cmp.Compare(a.Bit, b.Bit)) })
-	rows := c.inserter("tf_reactions", reactionColumns)
+	rows := c.tx.inserter("tf_reactions", reactionColumns)
 	for i, reaction := range added {
 		if err := rows.add(ctx, reaction.User, int64(reaction.Bit), reaction.Post, reaction.Time); err != nil {
 			return err
@@ -92,45 +93,10 @@ func (c *bulkChunk) count(reaction Reaction, head Head, counts post.Counts) post
 	var likes, favs uint32 = 1, 0
 	if reaction.Kind() == post.Fav {
 		likes, favs = 0, 1
-		c.enlist(post.FavoriteList(reaction.User), change.Entry{Rank: reaction.Time, ID: reaction.Post})
+		c.entries.add(reaction.FavoriteEntry())
 	}
 	if head.Listed() {
-		c.gain(head.Author, func(total *post.UserCounts) { total.Likes += int64(likes); total.Favs += int64(favs) })
+		c.gain(head.Author, post.UserCounts{Likes: int64(likes), Favs: int64(favs)})
 	}
 	return post.Counts{Likes: counts.Likes + likes, Favs: counts.Favs + favs}
-}
-
-// addReports takes reports in the order of their times.
-func (c *bulkChunk) addReports(ctx context.Context) error {
-	a, err := c.loadAudience(ctx)
-	if err != nil {
-		return err
-	}
-	for i := range c.records {
-		r := &c.records[i]
-		present, err := c.tx.HasReported(ctx, c.users[r.User].Num, r.PostID)
-		if err != nil {
-			return err
-		}
-		if _, outcome := a.judge(c, r); !c.accept(r, cmp.Or(outcome, when(present, SkippedPresent))) {
-			continue
-		}
-		user, err := c.mention(ctx, r.User)
-		if err != nil {
-			return err
-		}
-		// A report's time is its key, so one that shares a time moves on by a microsecond.
-		c.lastReport = max(c.lastReport, r.Time-1)
-		for taken := int64(1); taken > 0; {
-			c.lastReport++
-			if taken, err = c.tx.number(ctx, "SELECT COUNT(*) FROM tf_reports WHERE made = ?", c.lastReport); err != nil {
-				return err
-			}
-		}
-		c.latest = max(c.latest, c.lastReport)
-		if err := c.tx.InsertReport(ctx, user, r.PostID, r.Text, c.lastReport); err != nil {
-			return err
-		}
-	}
-	return nil
 }

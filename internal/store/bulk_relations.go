@@ -68,18 +68,18 @@ func (c *bulkChunk) addFollows(ctx context.Context) error {
 		if pair, err = c.mentionPair(ctx, r); err != nil {
 			return err
 		}
-		if c.gains[pair.Actor].Followings == 0 {
+		if c.gains[pair.Actor].Followings == 0 { // Their first in this chunk.
 			c.tx.Emit(change.Follow(pair.Actor))
 		}
 		followed.add(pair)
-		added = append(added, Follow{pair, r.Time})
-		c.enlist(post.FollowingList(pair.Actor), change.Entry{Rank: r.Time, ID: pair.Target})
-		c.enlist(post.FollowerList(pair.Target), change.Entry{Rank: r.Time, ID: pair.Actor})
-		c.gain(pair.Actor, func(total *post.UserCounts) { total.Followings++ })
-		c.gain(pair.Target, func(total *post.UserCounts) { total.Followers++ })
+		follow := Follow{pair, r.Time}
+		added = append(added, follow)
+		c.entries.add(follow.Entries()...)
+		c.gain(pair.Actor, post.UserCounts{Followings: 1})
+		c.gain(pair.Target, post.UserCounts{Followers: 1})
 	}
 	slices.SortFunc(added, func(a, b Follow) int { return cmp.Or(cmp.Compare(a.Actor, b.Actor), cmp.Compare(a.Target, b.Target)) })
-	rows := c.inserter("tf_follows", "actor, target, made")
+	rows := c.tx.inserter("tf_follows", "actor, target, made")
 	for _, follow := range added {
 		if err := rows.add(ctx, follow.Actor, follow.Target, follow.Time); err != nil {
 			return err

@@ -12,16 +12,6 @@ import (
 
 // loadUsers makes sure that users holds everyone whom the records name, as the zero User if unknown.
 func (c *bulkChunk) loadUsers(ctx context.Context) error {
-	head, err := c.store.log.Lock(ctx, c.tx.tx)
-	if err != nil {
-		return err
-	}
-	if head != c.last {
-		c.company = time.Now()
-	}
-	if head != c.last || len(c.users) > maxKnownUsers {
-		c.users = map[string]User{}
-	}
 	var wanted []string
 	for i := range c.records {
 		for _, id := range [...]string{c.records[i].User, c.records[i].Target} {
@@ -39,7 +29,7 @@ func (c *bulkChunk) loadUsers(ctx context.Context) error {
 }
 
 // erased skips what names an id that was ever erased, so that an old file can't undo an erasure.
-// An export from after the user came back says that it is.
+// The exception is an export from after the user came back, whose erasure record says so.
 func (c *bulkChunk) erased(id string) Outcome {
 	at := c.users[id].ErasedAt
 	return when(at != 0 && at != c.returned[id], SkippedErased)
@@ -60,7 +50,7 @@ func (c *bulkChunk) create(ctx context.Context, id string, profile *post.Profile
 		return 0, err
 	}
 	c.users[user.ID] = user
-	row := NewUser{Profile: post.Profile{Nickname: post.Nickname(id)}, ErasedAt: user.ErasedAt, Placeholder: profile == nil}
+	row := NewUser{Profile: post.Profile{Nickname: post.Nickname(user.ID)}, ErasedAt: user.ErasedAt, Placeholder: profile == nil}
 	if profile != nil {
 		row.Profile = *profile
 	}
@@ -72,7 +62,7 @@ func (c *bulkChunk) create(ctx context.Context, id string, profile *post.Profile
 // flushUsers writes the users who were created so far, for a statement that needs their rows.
 func (c *bulkChunk) flushUsers(ctx context.Context) error {
 	for _, user := range c.newUsers {
-		c.tx.Emit(change.Account(user.ID), change.Profile(user.Num), change.UserCount(user.Num))
+		c.tx.Emit(change.User(user.ID, user.Num)...)
 	}
 	err := c.tx.InsertUsers(ctx, c.newUsers...)
 	c.newUsers = nil
@@ -114,13 +104,15 @@ func (c *bulkChunk) addUsers(ctx context.Context) error {
 	if err := c.flushUsers(ctx); err != nil {
 		return err
 	}
+	named := map[int64][]string{}
 	for _, profile := range profiles {
+		named[profile.Num] = profile.UploadKeys()
 		c.tx.Emit(change.Profile(profile.Num))
 		if err := c.tx.SetProfile(ctx, profile); err != nil {
 			return err
 		}
 	}
-	return nil
+	return c.renewImages(ctx, named)
 }
 
 func (c *bulkChunk) addErasures(ctx context.Context) error {

@@ -54,14 +54,12 @@ func (d dump) each(ctx context.Context, query string, into []any, use func() err
 	})
 }
 
-// living visits a record unless it names a user who is being erased.
-func (d dump) living(r *Record) func() error {
-	return func() error {
-		if r.User == "" || r.Target == "" && (r.Kind == KindBlock || r.Kind == KindFollow) {
-			return nil
-		}
-		return d.visit(r)
+// visitUnlessErased leaves out a record that names a user who is being erased.
+func (d dump) visitUnlessErased(r *Record) error {
+	if r.User == "" || r.Target == "" && (r.Kind == KindBlock || r.Kind == KindFollow) {
+		return nil
 	}
+	return d.visit(r)
 }
 
 func (d dump) erasures(ctx context.Context) error {
@@ -85,7 +83,7 @@ func (d dump) users(ctx context.Context) error {
 		if placeholder {
 			r.Profile = nil
 		}
-		if err := d.living(&r)(); err != nil || state != Suspended {
+		if err := d.visitUnlessErased(&r); err != nil || state != Suspended {
 			return err
 		}
 		return d.visit(&Record{Kind: KindSuspension, User: p.ID})
@@ -129,37 +127,38 @@ func (d dump) images(ctx context.Context) error {
 		if r.PostID = u.Post; u.State != UploadImage {
 			return nil
 		}
-		return d.living(&r)()
+		return d.visitUnlessErased(&r)
 	})
 }
 
 func (d dump) reactions(ctx context.Context) error {
 	var r Record
 	var key ReactionKey
-	visit := d.living(&r)
 	const query = "SELECT u.id, r.slot, r.post, r.made FROM tf_reactions r LEFT JOIN tf_users u ON u.num = r.holder" + unpurged + " ORDER BY r.holder, r.slot"
 	return d.each(ctx, query, []any{(*userID)(&r.User), &key.Bit, &r.PostID, &r.Time}, func() error {
 		if r.Kind = KindLike; key.Kind() == post.Fav {
 			r.Kind = KindFav
 		}
-		return visit()
+		return d.visitUnlessErased(&r)
 	})
 }
 
 func (d dump) reports(ctx context.Context) error {
 	r := Record{Kind: KindReport}
 	const query = "SELECT u.id, r.post, r.reason, r.made FROM tf_reports r LEFT JOIN tf_users u ON u.num = r.reporter" + unpurged + " ORDER BY r.made"
-	return d.each(ctx, query, []any{(*userID)(&r.User), &r.PostID, &r.Text, &r.Time}, d.living(&r))
+	return d.each(ctx, query, []any{(*userID)(&r.User), &r.PostID, &r.Text, &r.Time}, func() error { return d.visitUnlessErased(&r) })
 }
 
 const betweenUsers = " r LEFT JOIN tf_users a ON a.num = r.actor LEFT JOIN tf_users b ON b.num = r.target ORDER BY r.actor, r.target"
 
 func (d dump) blocks(ctx context.Context) error {
 	r := Record{Kind: KindBlock, Time: Untimed}
-	return d.each(ctx, "SELECT a.id, b.id FROM tf_blocks"+betweenUsers, []any{(*userID)(&r.User), (*userID)(&r.Target)}, d.living(&r))
+	const query = "SELECT a.id, b.id FROM tf_blocks" + betweenUsers
+	return d.each(ctx, query, []any{(*userID)(&r.User), (*userID)(&r.Target)}, func() error { return d.visitUnlessErased(&r) })
 }
 
 func (d dump) follows(ctx context.Context) error {
 	r := Record{Kind: KindFollow}
-	return d.each(ctx, "SELECT a.id, b.id, r.made FROM tf_follows"+betweenUsers, []any{(*userID)(&r.User), (*userID)(&r.Target), &r.Time}, d.living(&r))
+	const query = "SELECT a.id, b.id, r.made FROM tf_follows" + betweenUsers
+	return d.each(ctx, query, []any{(*userID)(&r.User), (*userID)(&r.Target), &r.Time}, func() error { return d.visitUnlessErased(&r) })
 }

@@ -89,7 +89,7 @@ func claimTarget(dir string) error {
 	return os.Chmod(dir, 0o700)
 }
 
-// partialName is the database's until the backup is whole.
+// partialName is the database's name until the backup is whole.
 const partialName = store.FileName + ".partial"
 
 type backup struct {
@@ -116,7 +116,7 @@ func (b *backup) copySecret() error {
 // copyImages reports whether an image has gone since the snapshot. One that was already missing
 // before it is lost, and no newer snapshot would help.
 func (b *backup) copyImages(ctx context.Context, frozen store.Frozen) (summary BackupSummary, stale bool, err error) {
-	bar := newBar(b.Progress, "Copying images", -1, true)
+	bar := newBar(b.Progress, "Copying images", -1, countBytes)
 	defer bar.close()
 	for after := ""; ; {
 		images, err := frozen.Images(ctx, after, imageBatch)
@@ -179,7 +179,7 @@ func (b *backup) copyDatabase(ctx context.Context, frozen store.Frozen) error {
 	shown := 0
 	err = frozen.CopyTo(ctx, file, func(done, total int) {
 		if shown == 0 {
-			bar = newBar(b.Progress, "Copying the database's pages", int64(total), false)
+			bar = newBar(b.Progress, "Copying the database's pages", int64(total), countItems)
 		}
 		bar.add(done - shown)
 		shown = done

@@ -31,7 +31,7 @@ func (in *input) addChecks(record *store.Record, at place) error {
 		if record.Kind == store.KindPost {
 			named = append(named, record.User...)
 		}
-		in.postNames++
+		in.postChecks++
 		if err := in.checks.add(sortKey{checkPosts, record.PostID, at}, named); err != nil {
 			return err
 		}
@@ -50,9 +50,9 @@ func (in *input) addChecks(record *store.Record, at place) error {
 type checker struct {
 	*input
 	db *store.Store
-	// posts are the ids seen since the last lookup. More lines may follow for the last one.
+	// posts are those noted and not yet judged. More lines may follow for the last one.
 	posts []namedPost
-	// held is what each user with the key heldKey has of each kind.
+	// held is what is pinned, followed or blocked, by kind and user, for the users whose userKey is heldKey.
 	held    map[string]map[string]bool
 	heldKey int64
 
@@ -71,24 +71,27 @@ type namedPost struct {
 }
 
 func (in *input) check(ctx context.Context, db *store.Store, progress io.Writer) error {
-	bar := newBar(progress, "Checking", in.postNames, false)
+	bar := newBar(progress, "Checking", in.postChecks, countItems)
 	defer bar.close()
 	c := checker{input: in, db: db, held: map[string]map[string]bool{}}
-	err := in.checks.each(func(key sortKey, data []byte) error {
-		if key.group == checkLimits {
-			c.count(key, data)
-			return nil
+	items := in.checks.merge()
+	for ; !items.done; items.advance() {
+		if items.key.group == checkLimits {
+			c.countTowardLimit(items.key, items.data)
+			continue
 		}
 		bar.add(1)
-		return c.name(ctx, key, store.Kind(data[0]), data[1:])
-	})
-	if err == nil {
-		err = c.lookUp(ctx)
+		if err := c.notePost(ctx, items.key, store.Kind(items.data[0]), items.data[1:]); err != nil {
+			return err
+		}
 	}
-	switch {
-	case err != nil:
+	if items.err != nil {
+		return items.err
+	}
+	if err := c.judgePosts(ctx); err != nil {
 		return err
-	case c.faults > 1:
+	}
+	if c.faults > 1 {
 		return fmt.Errorf("%w\nThere are %d faults in all", c.first, c.faults)
 	}
 	return c.first
@@ -100,10 +103,11 @@ func (c *checker) refuse(at place, format string, args ...any) {
 	}
 }
 
-func (c *checker) name(ctx context.Context, key sortKey, kind store.Kind, author []byte) error {
+// notePost adds a line to what is known of its post. Lines come in the order of post ids.
+func (c *checker) notePost(ctx context.Context, key sortKey, kind store.Kind, author []byte) error {
 	if len(c.posts) == 0 || c.posts[len(c.posts)-1].id != key.key {
 		if len(c.posts) == claimBatch {
-			if err := c.lookUp(ctx); err != nil {
+			if err := c.judgePosts(ctx); err != nil {
 				return err
 			}
 		}
@@ -127,7 +131,8 @@ func (c *checker) name(ctx context.Context, key sortKey, kind store.Kind, author
 	return nil
 }
 
-func (c *checker) lookUp(ctx context.Context) error {
+// judgePosts checks the posts that were noted against the database.
+func (c *checker) judgePosts(ctx context.Context) error {
 	ids := make([]int64, len(c.posts))
 	for i, p := range c.posts {
 		ids[i] = p.id
@@ -150,8 +155,8 @@ func (c *checker) lookUp(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// count refuses the line with which the input alone takes a user past a limit.
-func (c *checker) count(key sortKey, data []byte) {
+// countTowardLimit refuses the line with which the input alone takes a user past a limit.
+func (c *checker) countTowardLimit(key sortKey, data []byte) {
 	if key.key != c.heldKey {
 		c.heldKey = key.key
 		clear(c.held)

@@ -3,13 +3,12 @@ package transfer
 import (
 	"bufio"
 	"context"
+	"errors"
 	"io"
-	"strconv"
+	"os"
+	"path/filepath"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/tierfeed/tierfeed/internal/post"
+	"github.com/tierfeed/tierfeed/internal/disk"
 	"github.com/tierfeed/tierfeed/internal/store"
 )
 
@@ -22,10 +21,10 @@ func Export(ctx context.Context, db *store.Store, w, progress io.Writer) (lines 
 			return 0, err
 		}
 	}
-	bar := newBar(progress, "Exporting", total, false)
+	bar := newBar(progress, "Exporting", total, countItems)
 	defer bar.close()
 
-	out := bufio.NewWriterSize(w, 256<<10)
+	out := bufio.NewWriterSize(w, bufferSize)
 	var line encoder
 	err = db.Dump(ctx, func(record *store.Record) error {
 		if line.record(record); line.err != nil {
@@ -42,135 +41,27 @@ func Export(ctx context.Context, db *store.Store, w, progress io.Writer) (lines 
 	return lines, out.Flush()
 }
 
-// encoder writes a record as one line, leaving out what the import takes as the default.
-type encoder struct {
-	text []byte
-	err  error
-}
-
-func (e *encoder) record(r *store.Record) {
-	e.text = append(append(append(e.text[:0], `{"type":"`...), r.Kind.String()...), '"')
-	switch r.Kind {
-	case store.KindUser:
-		e.string(fieldID, r.User)
-		e.profile(r.Profile)
-	case store.KindPost:
-		e.id(fieldID, r.PostID)
-		e.string(fieldAuthor, r.User)
-		e.post(r)
-	case store.KindDeletion, store.KindTakedown:
-		e.id(fieldPost, r.PostID)
-		e.string(fieldAuthor, r.User)
-	case store.KindSuspension:
-		e.string(fieldUser, r.User)
-	case store.KindImage:
-		e.string(fieldKey, r.Upload.Key)
-		e.string(fieldUser, r.User)
-		e.id(fieldPost, r.PostID)
-		e.string(fieldContentType, r.Upload.ContentType)
-		e.raw(fieldSize, strconv.FormatInt(r.Upload.Size, 10))
-		e.string(fieldSHA256, r.Upload.SHA256)
-	default:
-		e.id(fieldPost, r.PostID)
-		e.string(fieldUser, r.User)
-		e.string(fieldTarget, r.Target)
-		e.string(fieldReason, r.Text)
-		e.time(fieldTime, r.Time)
-		e.flag(fieldReturned, r.Returned)
+// ExportFile is [Export] to a file. It keeps an older one, or the one that a link names, until the
+// new one is whole. A pipe or a device is written through.
+func ExportFile(ctx context.Context, db *store.Store, path string, progress io.Writer) (lines int64, err error) {
+	export := func(w io.Writer) (err error) {
+		lines, err = Export(ctx, db, w, progress)
+		return err
 	}
-	e.text = append(e.text, "}\n"...)
-}
-
-func (e *encoder) profile(p *post.Profile) {
-	if p == nil {
-		return
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
 	}
-	// Even an empty nickname is written, since a missing one would become the id.
-	e.name(fieldNickname)
-	e.quoted(p.Nickname)
-	e.string(fieldAvatar, post.Links{}.Resolve(p.Avatar))
-	e.string(fieldBio, p.Bio)
-	// A tagJson reads back as it was written, down to its spaces.
-	var tags []string
-	if json.Unmarshal([]byte(p.TagJSON), &tags) == nil && tagText(tags) == p.TagJSON {
-		e.raw(fieldTags, p.TagJSON)
-	} else {
-		e.string(fieldTagJSON, p.TagJSON)
+	if filepath.Base(path) == store.FileName {
+		return 0, errors.New("that is the name of a site's database; name the file to write, and the site with --data")
 	}
-}
-
-func (e *encoder) post(r *store.Record) {
-	p := r.Post
-	e.string(fieldTitle, p.Title)
-	e.string(fieldDescription, p.Description)
-	e.string(fieldContent, r.Text)
-	e.list(fieldTags, p.Tags, func(tag string) string { return tag })
-	// Our own images are written root-relative, which any site takes for its own.
-	e.list(fieldImages, p.Images, post.Links{}.Resolve)
-	e.string(fieldVisible, p.Visible.String())
-	e.flag(fieldPinned, p.Pinned)
-	if p.Draft {
-		e.string(fieldStatus, "draft")
-		e.time(fieldCreateTime, r.Time)
-	} else {
-		e.time(fieldPublishTime, r.Time)
+	if info, err := os.Lstat(path); err != nil || info.Mode().IsRegular() {
+		err = disk.Replace(path, export)
+		return lines, err
 	}
-	e.raw(fieldCustom, p.Custom)
-}
-
-func (e *encoder) name(f field) {
-	e.text = append(append(append(e.text, `,"`...), f.String()...), `":`...)
-}
-
-func (e *encoder) quoted(text string) {
-	var err error
-	if e.text, err = jsontext.AppendQuote(e.text, text); err != nil {
-		e.err = err
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return 0, err
 	}
-}
-
-func (e *encoder) string(f field, text string) {
-	if text != "" {
-		e.name(f)
-		e.quoted(text)
-	}
-}
-
-func (e *encoder) raw(f field, text string) {
-	if text != "" {
-		e.name(f)
-		e.text = append(e.text, text...)
-	}
-}
-
-func (e *encoder) flag(f field, on bool) {
-	if on {
-		e.raw(f, "true")
-	}
-}
-
-func (e *encoder) id(f field, id int64) {
-	if id != 0 {
-		e.name(f)
-		e.text = append(strconv.AppendInt(append(e.text, '"'), id, 10), '"')
-	}
-}
-
-func (e *encoder) time(f field, micros int64) {
-	if micros != store.Untimed {
-		e.string(f, post.FormatTime(micros))
-	}
-}
-
-func (e *encoder) list(f field, items []string, show func(string) string) {
-	if len(items) == 0 {
-		return
-	}
-	e.name(f)
-	separator := byte('[')
-	for _, item := range items {
-		e.text, separator = append(e.text, separator), ','
-		e.quoted(show(item))
-	}
-	e.text = append(e.text, ']')
+	err = errors.Join(export(file), file.Close())
+	return lines, err
 }

@@ -6,23 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"time"
 
 	"github.com/tierfeed/tierfeed/internal/post"
 	"github.com/tierfeed/tierfeed/internal/store"
-)
-
-const (
-	// A chunk holds up every other write, so beside a running node it is brief. Alone, a longer
-	// one is much quicker, since each page of a list is then written for many records at once.
-	sharedChunkTime = 50 * time.Millisecond
-	aloneChunkTime  = 1500 * time.Millisecond
-
-	// A chunk's weight is about the bytes of memory that it takes.
-	recordWeight = 200
-	// Below minChunkWeight the time is mostly the commit's, which no smaller chunk would save.
-	minChunkWeight = 64 << 10
-	maxGrowth      = 4
 )
 
 // ImportOptions says what to import.
@@ -68,62 +54,4 @@ func Import(ctx context.Context, db *store.Store, opts ImportOptions) (Summary, 
 	summary.Tally[store.KindPost][store.SkippedPresent] += int64(in.repeated.GetCardinality())
 	summary.Tally[store.KindTakedown][store.SkippedPresent] = max(in.takedowns-summary.Tally[store.KindTakedown][store.Added], 0)
 	return summary, nil
-}
-
-// load commits the records in chunks that it sizes by how long the last one took.
-func load(ctx context.Context, in *input, bulk *store.Bulk, opts ImportOptions) error {
-	bar := newBar(opts.Progress, "Importing", in.recordCount, false)
-	defer bar.close()
-	var (
-		chunk         []store.Record
-		group         uint8
-		weight, limit = 0, minChunkWeight
-	)
-	commit := func() error {
-		if len(chunk) == 0 {
-			return nil
-		}
-		began := time.Now()
-		if err := bulk.Add(ctx, chunk); err != nil {
-			return err
-		}
-		wanted := sharedChunkTime
-		if bulk.Alone() {
-			wanted = aloneChunkTime
-		}
-		scaled := int(float64(weight) * min(float64(wanted)/float64(time.Since(began)+1), maxGrowth))
-		limit = min(max(scaled, minChunkWeight), bulk.MaxBytes())
-		bar.add(len(chunk))
-		clear(chunk)
-		chunk, weight = chunk[:0], 0
-		if opts.committed != nil {
-			opts.committed()
-		}
-		return nil
-	}
-	err := in.records.each(func(key sortKey, data []byte) error {
-		if key.group != group || weight >= limit || len(chunk) == opts.maxChunk {
-			if err := commit(); err != nil {
-				return err
-			}
-		}
-		if key.group != group {
-			group, limit = key.group, minChunkWeight
-		}
-		record := unpackRecord(data)
-		if record.Kind == store.KindPost {
-			if in.repeated.Contains(uint64(key.place)) {
-				bar.add(1)
-				return nil
-			}
-			record.Post.TakenDown = record.Post.TakenDown || in.takenDown.Contains(uint64(key.place))
-			weight += recordWeight
-		}
-		chunk, weight = append(chunk, record), weight+recordWeight+len(data)
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return commit()
 }

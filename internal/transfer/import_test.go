@@ -217,6 +217,58 @@ func TestLimitsCountWhatTheSiteAlreadyHolds(t *testing.T) {
 	}
 }
 
+func TestPinsAreCountedAcrossALongChunk(t *testing.T) {
+	db := newStore(t)
+	bulk, err := db.NewBulk(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer bulk.Close()
+	// More posts than the store holds in memory at once, with pins spread among them.
+	const posts, pinEvery = 4400, 200
+	err = bulk.Add(t.Context(), func(yield func(store.Record) bool) {
+		for id := int64(1); id <= posts; id++ {
+			p := &post.Post{Access: post.Access{Visible: post.Public}, Title: "t", Pinned: id%pinEvery == 0}
+			if !yield(store.Record{Kind: store.KindPost, PostID: id, User: "a", Time: id, Post: p}) {
+				return
+			}
+		}
+	})
+	if unpinned := bulk.Tally[store.KindPost][store.AddedUnpinned]; err != nil || unpinned != posts/pinEvery-post.MaxPinned {
+		t.Errorf("%d posts were unpinned: %v", unpinned, err)
+	}
+	if got := strings.Count(export(t, db), `"type":"post"`); got != posts {
+		t.Errorf("the site has %d posts", got)
+	}
+	wantExact(t, db)
+}
+
+// A sweep deletes an image that it has found unused only if the image's row has not changed since.
+func TestImportRenewsTheImagesThatItNames(t *testing.T) {
+	eachStore(t, func(t *testing.T, db *store.Store) {
+		key := func(n int) string { return fmt.Sprintf("%032x", n) }
+		address := func(n int) string { return post.FilesPath + key(n) }
+		mustImport(t, db, fromText(repeat(6, `{"type":"image","key":"%032x","user":"a","contentType":"image/png","size":1,"sha256":"%064[1]x"}`)))
+		if _, err := db.Update(t.Context(), func(tx *store.Tx) error { return tx.Exec(t.Context(), "UPDATE tf_uploads SET due = 1") }); err != nil {
+			t.Fatal(err)
+		}
+		mustImport(t, db, fromText(lines(
+			`{"type":"post","id":1,"author":"a","title":"t","imgUrls":["`+address(1)+`"]}`,
+			`{"type":"post","id":2,"author":"a","status":"draft","content":"![](`+address(2)+`)"}`,
+			`{"type":"user","id":"a","avatar":"`+address(3)+`","bio":"`+address(4)+`"}`,
+			`{"type":"post","id":3,"author":"not the owner","title":"t","imgUrls":["`+address(5)+`"]}`,
+		)))
+		due, err := db.DueUploads(t.Context(), time.Now().Add(post.UploadGrace-time.Hour).UnixMicro(), 10)
+		var keys []string
+		for _, upload := range due {
+			keys = append(keys, upload.Key)
+		}
+		if slices.Sort(keys); err != nil || !slices.Equal(keys, []string{key(5), key(6)}) {
+			t.Errorf("the sweep may still delete %v: %v", keys, err)
+		}
+	})
+}
+
 func TestTinyImagesFillTheQuotaWhateverTheChunks(t *testing.T) {
 	image := func(key, size int) string {
 		return fmt.Sprintf(`{"type":"image","key":"%032x","user":"a","contentType":"image/png","size":%d,"sha256":"%064x"}`+"\n", key, size, key)
@@ -314,7 +366,7 @@ func TestChunksAreBriefOnceAnyoneElseWrites(t *testing.T) {
 	}
 	defer bulk.Close()
 	add := func(id string) {
-		if err := bulk.Add(t.Context(), []store.Record{{Kind: store.KindUser, User: id, Time: time.Now().UnixMicro()}}); err != nil {
+		if err := bulk.Add(t.Context(), slices.Values([]store.Record{{Kind: store.KindUser, User: id, Time: time.Now().UnixMicro()}})); err != nil {
 			t.Fatal(err)
 		}
 	}

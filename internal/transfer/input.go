@@ -28,9 +28,10 @@ const lineBits = 40
 type input struct {
 	names []string
 	// records come out in the order in which to add them, and checks in that of what they name.
-	records, checks        sorter
-	recordCount, postNames int64
-	takedowns              int64
+	records, checks sorter
+	// recordCount and postChecks are the totals of progress bars.
+	recordCount, postChecks int64
+	takedowns               int64
 	// repeated holds the places of posts whose id an earlier line has, and takenDown those of
 	// posts that a takedown names. check fills both.
 	repeated, takenDown roaring64.Bitmap
@@ -57,7 +58,7 @@ func readInput(ctx context.Context, opts ImportOptions) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
-	bar := newBar(opts.Progress, "Reading", size, true)
+	bar := newBar(opts.Progress, "Reading", size, countBytes)
 	defer bar.close()
 
 	in := &input{

@@ -12,6 +12,14 @@ import (
 // barStep is the least progress worth the bar's lock and clock.
 const barStep = 1000
 
+// unit is what a bar counts.
+type unit uint8
+
+const (
+	countItems unit = iota
+	countBytes
+)
+
 // bar shows the progress of one stage on a terminal. A nil bar shows nothing.
 type bar struct {
 	shown   *progressbar.ProgressBar
@@ -24,14 +32,14 @@ func isTerminal(stream any) bool {
 }
 
 // newBar takes a total of -1 if it is unknown.
-func newBar(w io.Writer, stage string, total int64, bytes bool) *bar {
+func newBar(w io.Writer, stage string, total int64, counts unit) *bar {
 	if total == 0 || !isTerminal(w) {
 		return nil
 	}
 	return &bar{shown: progressbar.NewOptions64(total,
 		progressbar.OptionSetWriter(w),
 		progressbar.OptionSetDescription(stage),
-		progressbar.OptionShowBytes(bytes),
+		progressbar.OptionShowBytes(counts == countBytes),
 		progressbar.OptionShowCount(),
 		progressbar.OptionSetWidth(20),
 		progressbar.OptionThrottle(100*time.Millisecond),

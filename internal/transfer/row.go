@@ -179,3 +179,12 @@ func (r *row) time(f field, latest int64) int64 {
 }
 
 func allDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+
+// quote shows the start of a value from the input, safely for a terminal.
+func quote(value string) string {
+	const most = 60
+	if len(value) > most {
+		return fmt.Sprintf("%q…", strings.ToValidUTF8(value[:most], ""))
+	}
+	return fmt.Sprintf("%q", value)
+}

@@ -29,6 +29,7 @@ type source interface {
 
 // newSource picks the format by the file's name, or else by its first character.
 func newSource(name string, file io.Reader, names *naming) (source, error) {
+	// The UTF-16 decoder has no strict mode: it reads half of a surrogate pair as U+FFFD.
 	text := bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), headBytes)
 	head, err := text.Peek(headBytes)
 	if err != nil && !errors.Is(err, io.EOF) {

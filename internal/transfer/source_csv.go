@@ -29,9 +29,13 @@ type csvSource struct {
 	columns []field
 }
 
+// newCSVSource looks in head, the start of the text, for the header, which also shows the separator.
 func newCSVSource(text io.Reader, head []byte, names *naming) (source, error) {
+	// Every line end becomes \n, and each line keeps its length.
+	head = bytes.ReplaceAll(head, []byte("\r\n"), []byte(" \n"))
+	head = bytes.ReplaceAll(head, []byte("\r"), []byte("\n"))
 	offset, above := 0, 0
-	for line := range bytes.Lines(bytes.ReplaceAll(bytes.ReplaceAll(head, []byte("\r\n"), []byte(" \n")), []byte("\r"), []byte("\n"))) {
+	for line := range bytes.Lines(head) {
 		for _, separator := range ",;\t" {
 			// Spaces after separators are padding only in a file whose header has them too.
 			padded := separator != '\t' && bytes.Contains(bytes.TrimSpace(line), []byte{byte(separator), ' '})
@@ -64,7 +68,7 @@ func isHeader(cells []string, names *naming) bool {
 
 func (s *csvSource) next(r *row) (int, error) {
 	for {
-		s.input.sinceRow = 0
+		s.input.rowBytes = 0
 		cells, err := s.rows.Read()
 		if fault, ok := errors.AsType[*csv.ParseError](err); ok {
 			return s.above + fault.StartLine, fmt.Errorf(`%w; a cell that holds a " must be in quotes, with each " inside doubled`, fault.Err)
@@ -133,24 +137,24 @@ func (s *csvSource) read(cells []string, r *row) error {
 // lets a lone carriage return end a row, as Excel's "CSV (Macintosh)" does.
 type rowReader struct {
 	text            io.Reader
-	sinceRow, lines int
+	rowBytes, lines int
 	quoted, afterCR bool
 }
 
 func (r *rowReader) Read(buffer []byte) (int, error) {
-	if r.sinceRow > maxLineBytes {
+	if r.rowBytes > maxLineBytes {
 		return 0, fmt.Errorf("%w; is a quote left open?", errLongLine)
 	}
 	n, err := r.text.Read(buffer)
-	r.sinceRow += n
+	r.rowBytes += n
 	kept := buffer[:0]
 	for _, c := range buffer[:n] {
-		repeats := r.afterCR && c == '\n'
+		endsCRLF := r.afterCR && c == '\n'
 		r.quoted = r.quoted != (c == '"')
 		if r.afterCR = c == '\r' && !r.quoted; r.afterCR {
 			c = '\n'
 		}
-		if !repeats {
+		if !endsCRLF {
 			kept = append(kept, c)
 		}
 	}

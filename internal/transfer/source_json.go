@@ -51,7 +51,7 @@ func (s *jsonSource) next(r *row) (int, error) {
 }
 
 func (s *jsonSource) read(text []byte, r *row) error {
-	switch err := s.split(text); {
+	switch err := s.readMembers(text); {
 	case err == nil:
 	case !utf8.Valid(text):
 		return errNotUnicode
@@ -80,8 +80,8 @@ func (s *jsonSource) read(text []byte, r *row) error {
 	return nil
 }
 
-// split reads the members of the object that is the whole of text.
-func (s *jsonSource) split(text []byte) error {
+// readMembers reads the object that is the whole of text.
+func (s *jsonSource) readMembers(text []byte) error {
 	if text[0] != '{' {
 		return fmt.Errorf("this one starts with %s", quote(string(text)))
 	}
