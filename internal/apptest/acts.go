@@ -120,12 +120,18 @@ func (c Client) AddImage(postID string) string {
 // SetAvatar uploads a form with the file. The status is for the test to check.
 func (c Client) SetAvatar(file []byte) *Response {
 	c.t.Helper()
+	contentType, body := AvatarForm(file)
+	return c.With("Content-Type", contentType).Post("profile/avatar", body)
+}
+
+// AvatarForm encodes a file as profile/avatar takes it.
+func AvatarForm(file []byte) (contentType string, encoded []byte) {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	part, _ := form.CreateFormFile("file", "avatar.png")
 	_, _ = part.Write(file)
 	_ = form.Close()
-	return c.With("Content-Type", form.FormDataContentType()).Post("profile/avatar", body.Bytes())
+	return form.FormDataContentType(), body.Bytes()
 }
 
 // PNG returns a small image.

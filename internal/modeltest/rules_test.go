@@ -25,11 +25,8 @@ func (w *world) join(id string) outcome {
 // create makes post n, unless the key has been used.
 func (w *world) create(author string, n int, sent object, key string) outcome {
 	if earlier, used := w.receipts[receiptKey{author, key}]; used {
-		switch {
-		case !reflect.DeepEqual(earlier.fields, sent):
+		if !reflect.DeepEqual(earlier.fields, sent) {
 			return outcome{status: http.StatusConflict}
-		case !w.exists(earlier.post):
-			return outcome{status: http.StatusNotFound}
 		}
 		return outcome{status: http.StatusCreated}
 	}

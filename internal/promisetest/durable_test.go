@@ -110,11 +110,20 @@ func TestEveryWriteCanBeRepeatedAndThenChangesNothing(t *testing.T) {
 		}
 		const post, put, patch, remove = http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete
 		ann, bob, admin := s.User("ann"), s.User("bob"), s.Admin()
-		twice(ann.With("Idempotency-Key", "one"), post, "knowposts", fields{"title": "Once"})
+		create := func() string {
+			return apptest.As[apptest.Detail](twice(ann.With("Idempotency-Key", "one"), post, "knowposts", fields{"title": "Once"})).ID
+		}
+		once := create()
+		twice(ann, remove, "knowposts/"+once, nil)
+		equal(t, "the id of a post that is created again after its deletion", create(), once)
+		s.wantList(ann, "mine")
+
 		id := apptest.As[apptest.Detail](twice(ann.With("Idempotency-Key", "two"), post, "knowposts/drafts", nil)).ID
 		twice(ann, patch, "knowposts/"+id, fields{"title": "Edited", "isTop": true})
 		twice(ann, post, "knowposts/"+id+"/publish", nil)
 		twice(ann, patch, "profile", fields{"nickname": "Ann"})
+		contentType, avatar := apptest.AvatarForm(apptest.PNG())
+		twice(ann.With("Content-Type", contentType), post, "profile/avatar", avatar)
 
 		image, text := ann.Presign("knowpost_image", id, "image/png"), ann.Presign("knowpost_content", id, "text/markdown")
 		twice(s.Anonymous().With("Content-Type", "image/png"), put, image.PutURL, apptest.PNG())
