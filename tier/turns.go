@@ -54,10 +54,14 @@ func (c *Cache) takeTurn(firstLoad bool) (began time.Time, err error) {
 	// the kernel, where hits wait behind misses and none can be refused. Go reads the network
 	// promptly only when nothing else is runnable, hence the rest.
 	began = time.Now()
-	if phase := began.Sub(c.born) % restPeriod; phase < restLength && t.backlog() > restBacklog {
-		time.Sleep(restLength - phase)
+	rest := restLength - began.Sub(c.born)%restPeriod
+	if rest > 0 && t.backlog() > restBacklog {
+		time.Sleep(rest)
 	}
-	runtime.Gosched()
+	// Giving way takes some microseconds, so a load that seems to be alone does it only now and then.
+	if rest > 0 || len(t.taken) > 1 || t.waiting.Load() > 0 {
+		runtime.Gosched()
+	}
 	return began, nil
 }
 

@@ -137,9 +137,11 @@ func testGarbage(t *testing.T, d deployment, shared *Tier) {
 	d.do(t, "SET", leaseKey(keys[1]), "for ever")
 	d.do(t, "SET", leaseKey(keys[2]), "for a year", "EX", 365*24*3600)
 	expectValues(t, shared, keys, "", "", "")
-	expectLeases(t, shared, keys, true, true, true)
+	// A lease that is nobody's is waited for once, like a dead node's. The load that follows ends it.
+	expectLeases(t, shared, keys, false, false, false)
 	check(t, shared.Put(t.Context(), records))
 	expectValues(t, shared, keys, keys...)
+	expectLeases(t, shared, keys, true, true, true)
 }
 
 func testFull(t *testing.T, d deployment, shared *Tier) {
@@ -165,7 +167,6 @@ func testFlushed(t *testing.T, d deployment, shared *Tier) {
 	check(t, shared.Put(t.Context(), records))
 	expectLeases(t, shared, keys, true, true)
 	d.onAll(t, (*testenv.Redis).Flush)
-	d.onAll(t, func(server *testenv.Redis) error { _, err := server.Do("SCRIPT", "FLUSH"); return err })
 	expectValues(t, shared, keys, "", "")
 	expectLeases(t, shared, keys, true, true)
 }

@@ -18,6 +18,7 @@ const (
 	keepAlive       = 30 * time.Second
 	topologyRefresh = 2 * time.Second
 	maxRedirects    = 3
+	maxConnections  = 16 // to each server
 )
 
 var errTimeout = errors.New("no answer in time")
@@ -43,8 +44,9 @@ func dial(ctx context.Context, option rueidis.ClientOption) (*session, error) {
 	option.ClusterOption.MaxMovedRedirections = maxRedirects
 	option.ReadBufferEachConn, option.WriteBufferEachConn = bufferSize, bufferSize
 	option.RingScaleEachConn = 8
-	option.PipelineMultiplex = -1 // one connection to each server,
-	option.BlockingPipeline = -1  // however long the pipeline
+	option.PipelineMultiplex = -1 // one shared connection, for the client's own commands
+	// Calls are batches already. On a connection of its own, one passes through two goroutines fewer.
+	option.DisableAutoPipelining, option.BlockingPoolSize = true, maxConnections
 	option.DisableCache, option.DisableRetry = true, true
 	option.ClientSetInfo = rueidis.DisableClientSetInfo
 
@@ -88,8 +90,8 @@ func (c sessionConn) Close() error {
 }
 
 // send returns the commands' results, or the gravest of their errors. The client ignores contexts
-// while it dials and while its queue is full, so it waits on a goroutine of its own, which lasts
-// until Redis answers or the session ends.
+// while it dials, so it waits on a goroutine of its own, which lasts until Redis answers or the
+// session ends.
 func (s *session) send(ctx context.Context, timeout time.Duration, commands rueidis.Commands) ([]rueidis.RedisResult, error) {
 	answer := make(chan []rueidis.RedisResult, 1)
 	go func() { answer <- s.client.DoMulti(context.Background(), commands...) }()
@@ -103,9 +105,11 @@ func (s *session) send(ctx context.Context, timeout time.Duration, commands ruei
 	case results := <-answer:
 		var refusal error
 		for _, result := range results {
-			if err := result.Error(); sick(err) {
+			switch err := result.Error(); {
+			case err == nil, rueidis.IsRedisNil(err):
+			case sick(err):
 				return nil, err
-			} else if err != nil {
+			default:
 				refusal = err
 			}
 		}

@@ -6,7 +6,6 @@ import (
 	"iter"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -14,19 +13,6 @@ import (
 
 	"github.com/tierfeed/tierfeed/tier"
 )
-
-// leaseScript takes each lease that is free. One that would outlast the lease asked for, or never
-// expire, is not a live node's and counts as free.
-const leaseScript = `local won = {}
-for i, key in ipairs(KEYS) do
-  local left = redis.call('PTTL', key)
-  won[i] = 0
-  if left < 0 or left > tonumber(ARGV[1]) then
-    redis.call('SET', key, '', 'PX', ARGV[1])
-    won[i] = 1
-  end
-end
-return won`
 
 // Get returns each key's value: nil if there is none, or if the key holds no string.
 func (t *Tier) Get(ctx context.Context, keys []string) ([][]byte, error) {
@@ -37,35 +23,34 @@ func (t *Tier) Get(ctx context.Context, keys []string) ([][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return collect(results, len(keys), valueOf)
+	return valuesOf(results, len(keys))
 }
 
-// Lease tries to take each key's lease for ttl, and then reads its value. All nodes must ask for the
-// same ttl. On a full server it fails.
+// Lease tries to take each key's lease for ttl, and then reads its value. On a full server it fails.
 func (t *Tier) Lease(ctx context.Context, keys []string, ttl time.Duration) (won []bool, values [][]byte, err error) {
 	if len(keys) == 0 {
 		return nil, nil, nil
 	}
-	results, err := t.call(ctx, func(s *session) (commands rueidis.Commands) {
-		for group := range s.groups(keys, leaseKey) {
-			eval := s.client.B().Eval().Script(leaseScript).Numkeys(int64(len(group))).Key(group...)
-			commands = append(commands, eval.Arg(strconv.FormatInt(milliseconds(ttl), 10)).Build())
+	results, err := t.call(ctx, func(s *session) rueidis.Commands {
+		commands := make(rueidis.Commands, len(keys), len(keys)+1)
+		for i, key := range keys {
+			commands[i] = s.client.B().Set().Key(leaseKey(key)).Value("").Nx().PxMilliseconds(milliseconds(ttl)).Build()
 		}
 		return s.appendGets(commands, keys)
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	leases, gets := results[:len(results)/2], results[len(results)/2:]
-	if won, err = collect(leases, len(keys), isOne); err != nil {
-		return nil, nil, err
+	won = make([]bool, len(keys))
+	for i := range won {
+		won[i] = results[i].Error() == nil
 	}
-	values, err = collect(gets, len(keys), valueOf)
+	values, err = valuesOf(results[len(keys):], len(keys))
 	return won, values, err
 }
 
 // Put stores the records in order, each shard's at least, and then ends the leases on their keys. On
-// a full server it fails, but still ends the leases.
+// a full server it fails, but still ends the leases. The values must not be modified afterwards.
 func (t *Tier) Put(ctx context.Context, records []tier.Record) error {
 	if len(records) == 0 {
 		return nil
@@ -74,8 +59,7 @@ func (t *Tier) Put(ctx context.Context, records []tier.Record) error {
 		commands, keys := make(rueidis.Commands, 0, len(records)+1), make([]string, len(records))
 		for i, record := range records {
 			if keys[i] = record.Key; record.Value != nil {
-				// The value is copied because the command may outlive this call.
-				set := s.client.B().Set().Key(valueKey(record.Key)).Value(string(record.Value))
+				set := s.client.B().Set().Key(valueKey(record.Key)).Value(rueidis.BinaryString(record.Value))
 				commands = append(commands, set.PxMilliseconds(milliseconds(record.TTL)).Build())
 			}
 		}
@@ -136,33 +120,24 @@ func leaseKey(key string) string { return "{" + valueKey(key) + "}:lease" }
 // milliseconds gives an expiry that Redis accepts.
 func milliseconds(ttl time.Duration) int64 { return max(ttl.Milliseconds(), 1) }
 
-// collect joins the arrays that the results hold, which must have count elements in all.
-func collect[T any](results []rueidis.RedisResult, count int, convert func(*rueidis.RedisMessage) T) ([]T, error) {
-	all := make([]T, 0, count)
+// valuesOf joins the answers to MGETs, which must have count elements in all.
+func valuesOf(results []rueidis.RedisResult, count int) ([][]byte, error) {
+	values := make([][]byte, 0, count)
 	for _, result := range results {
 		elements, err := result.ToArray()
 		if err != nil {
 			return nil, fmt.Errorf("redistier: %w", err)
 		}
 		for i := range elements {
-			all = append(all, convert(&elements[i]))
+			var value []byte
+			if elements[i].IsString() {
+				value, _ = elements[i].AsBytes()
+			}
+			values = append(values, value)
 		}
 	}
-	if len(all) != count {
-		return nil, fmt.Errorf("redistier: %d answers for %d keys", len(all), count)
+	if len(values) != count {
+		return nil, fmt.Errorf("redistier: %d answers for %d keys", len(values), count)
 	}
-	return all, nil
-}
-
-func valueOf(element *rueidis.RedisMessage) []byte {
-	if !element.IsString() {
-		return nil
-	}
-	value, _ := element.AsBytes()
-	return value
-}
-
-func isOne(element *rueidis.RedisMessage) bool {
-	number, _ := element.AsInt64()
-	return number == 1
+	return values, nil
 }
