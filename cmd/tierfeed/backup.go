@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/tierfeed/tierfeed/internal/app"
 	"github.com/tierfeed/tierfeed/internal/transfer"
 )
@@ -35,10 +37,11 @@ func (c *backupCommand) Run(ctx context.Context, term terminal) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(term.out, "Copied the database and %s to %s. To use it: tierfeed serve --data %[2]s\n", transfer.Count(summary.Images, "image"), c.Dir)
+	fmt.Fprintf(term.out, "Copied the database and %s to %s. To use it: tierfeed serve --data %[2]s\n",
+		english.Plural(summary.Images, "image", ""), c.Dir)
 	if summary.Lost > 0 {
 		return fmt.Errorf("the backup lacks %s that %s does not hold; if the site runs with --blobs, copy that folder or bucket too",
-			transfer.Count(summary.Lost, "image"), app.ImageDir(c.Data))
+			english.Plural(summary.Lost, "image", ""), app.ImageDir(c.Data))
 	}
 	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/tierfeed/tierfeed/internal/write"
 )
 
@@ -24,15 +26,16 @@ func (c *checkCommand) Run(ctx context.Context, term terminal) error {
 		drifts++
 		fmt.Fprintln(term.out, drift)
 	})
+	posts, counts := english.Plural(checked, "post", ""), english.Plural(drifts, "count", "")
 	switch {
 	case err != nil:
 		return err
 	case drifts == 0:
-		fmt.Fprintf(term.out, "Checked %d posts: every count is exact.\n", checked)
+		fmt.Fprintf(term.out, "Checked %s: every count is exact.\n", posts)
 	case c.Repair:
-		fmt.Fprintf(term.out, "Checked %d posts and mended %d counts.\n", checked, drifts)
+		fmt.Fprintf(term.out, "Checked %s and mended %s.\n", posts, counts)
 	default:
-		return fmt.Errorf("%d counts have drifted: run `tierfeed check --repair` to mend them", drifts)
+		return fmt.Errorf("%s drifted: run `tierfeed check --repair` to mend the drift", counts)
 	}
 	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/tierfeed/tierfeed/internal/transfer"
 )
 
@@ -27,6 +29,6 @@ func (c *exportCommand) Run(ctx context.Context, term terminal) error {
 	if err != nil {
 		return fmt.Errorf("exporting to %s: %w", c.File, err)
 	}
-	fmt.Fprintf(term.err, "Exported %s to %s.\n", transfer.Count(lines, "record"), c.File)
+	fmt.Fprintf(term.err, "Exported %s to %s.\n", english.Plural(lines, "record", ""), c.File)
 	return nil
 }

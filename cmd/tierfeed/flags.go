@@ -4,24 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"log/slog"
 	"os"
+	"path/filepath"
 
 	"github.com/tierfeed/tierfeed/internal/app"
 	"github.com/tierfeed/tierfeed/internal/post"
 	"github.com/tierfeed/tierfeed/internal/store"
 )
-
-// terminal is where a command reads and writes. A Run method asks for it, and for a
-// context.Context that ends on SIGINT or SIGTERM, by naming them as parameters.
-type terminal struct {
-	in       io.Reader
-	out, err io.Writer
-}
-
-func (t terminal) logger() *slog.Logger { return slog.New(slog.NewTextHandler(t.err, nil)) }
 
 // storeFlags say where the database is.
 type storeFlags struct {
@@ -36,7 +26,7 @@ func (f storeFlags) open(ctx context.Context, term terminal) (*store.Store, erro
 
 // openExisting is for commands that would hide a mistyped --data by making an empty site there.
 func (f storeFlags) openExisting(ctx context.Context, term terminal) (*store.Store, error) {
-	if _, err := os.Stat(f.Data); f.DB == "" && errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(filepath.Join(f.Data, store.FileName)); f.DB == "" && errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no site in %s: name its folder with --data, or its database with --db", f.Data)
 	}
 	return f.open(ctx, term)

@@ -41,3 +41,13 @@ func TestBackupRefusesWhatItCannotCopy(t *testing.T) {
 		}
 	}
 }
+
+func TestAFolderWithoutADatabaseIsNoSite(t *testing.T) {
+	dir := t.TempDir()
+	for _, command := range []string{"export", "check"} {
+		_, err := execute(t, command, "--data", dir)
+		if left, _ := os.ReadDir(dir); err == nil || !strings.Contains(err.Error(), "there is no site") || len(left) > 0 {
+			t.Errorf("%s gave %v and left %v", command, err, left)
+		}
+	}
+}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
@@ -22,6 +24,15 @@ type commands struct {
 	Check   checkCommand   `cmd:"" help:"Recount reactions, and report or mend any drift."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
+
+// terminal is where a command reads and writes. A Run method asks for it, and for a
+// context.Context that ends on SIGINT or SIGTERM, by naming them as parameters.
+type terminal struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
+func (t terminal) logger() *slog.Logger { return slog.New(slog.NewTextHandler(t.err, nil)) }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -54,12 +54,16 @@ func (c *serveCommand) Run(ctx context.Context, term terminal) error {
 	return node.Run(ctx)
 }
 
-// limitMemory keeps the process within twice the cache plus 64 MiB. Go's limit leaves out the
-// program's code and SQLite's page cache, which get 56 of those 64. Below the floor, the collector
-// would never rest.
+// limitMemory keeps the process within twice the cache plus 64 MiB.
 func limitMemory(cacheSize int64) {
+	const (
+		// Go's limit leaves out the program's code and SQLite's page cache, which get the rest of the 64.
+		margin = 8 << 20
+		// Below this the collector would never rest.
+		floor = 56 << 20
+	)
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(max(2*cacheSize+8<<20, 56<<20))
+		debug.SetMemoryLimit(max(2*cacheSize+margin, floor))
 	}
 }
 

@@ -114,7 +114,7 @@ func (b *bucket) Put(ctx context.Context, key string, r io.Reader, contentType s
 	}
 	_, err = b.client.PutObject(ctx, b.name, path.Join(b.prefix, key), io.NewSectionReader(spool, 0, size), size,
 		minio.PutObjectOptions{ContentType: contentType, DisableMultipart: true})
-	return describe("storing", key, err)
+	return bucketError("storing", key, err)
 }
 
 func (b *bucket) Open(ctx context.Context, key string) (io.ReadCloser, error) {
@@ -126,17 +126,17 @@ func (b *bucket) Open(ctx context.Context, key string) (io.ReadCloser, error) {
 	if minio.ToErrorResponse(err).Code == minio.NoSuchKey {
 		err = fs.ErrNotExist
 	}
-	return body, describe("reading", key, err)
+	return body, bucketError("reading", key, err)
 }
 
 func (b *bucket) Delete(ctx context.Context, key string) error {
 	if err := checkKey(key); err != nil {
 		return err
 	}
-	return describe("deleting", key, b.client.RemoveObject(ctx, b.name, path.Join(b.prefix, key), minio.RemoveObjectOptions{}))
+	return bucketError("deleting", key, b.client.RemoveObject(ctx, b.name, path.Join(b.prefix, key), minio.RemoveObjectOptions{}))
 }
 
-func describe(action, key string, err error) error {
+func bucketError(action, key string, err error) error {
 	if err == nil {
 		return nil
 	}

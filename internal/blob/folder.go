@@ -35,7 +35,7 @@ func openFolder(root string) (Store, error) {
 	if err := disk.MakeDir(filepath.Join(root, partialFolder)); err != nil {
 		return nil, fmt.Errorf("making the folder for images: %w", err)
 	}
-	f.sweep()
+	f.removeAbandoned()
 	return f, nil
 }
 
@@ -45,7 +45,7 @@ func (f *folder) Put(ctx context.Context, key string, r io.Reader, _ string) err
 	if err := checkKey(key); err != nil {
 		return err
 	}
-	f.sweep()
+	f.removeAbandoned()
 	partial, err := disk.WriteTemp(filepath.Join(f.root, partialFolder), r)
 	if err != nil {
 		return err
@@ -93,9 +93,9 @@ func (f *folder) Delete(_ context.Context, key string) error {
 	return disk.SyncDir(filepath.Dir(f.path(key)))
 }
 
-// sweep removes what crashes left behind, at most once in a while. What it fails to remove,
-// it meets again next time.
-func (f *folder) sweep() {
+// removeAbandoned removes what crashes left behind, at most once an hour. What it fails to
+// remove, it meets again next time.
+func (f *folder) removeAbandoned() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if time.Since(f.swept) < abandonedAfter {

@@ -21,7 +21,8 @@ func IsImage(contentType string) bool {
 	return false
 }
 
-// SniffImage judges an image by its first bytes. Whole gives all of r, those bytes included.
+// SniffImage judges an image by its first bytes. The reader that it returns gives all of r, those
+// bytes included.
 func SniffImage(r io.Reader) (contentType string, whole io.Reader, err error) {
 	buffered := bufio.NewReaderSize(r, sniffBytes)
 	start, err := buffered.Peek(sniffBytes)

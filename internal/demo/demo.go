@@ -56,7 +56,7 @@ func Run(ctx context.Context, options Options, ready func(Site)) error {
 	}
 	user, userErr := auth.Mint([]byte(secret), visitor, "", tokenLife)
 	admin, adminErr := auth.Mint([]byte(secret), moderator, auth.RoleAdmin, tokenLife)
-	if err := errors.Join(userErr, adminErr, decorate(ctx, node, sample)); err != nil {
+	if err := errors.Join(userErr, adminErr, addCoversAndReports(ctx, node, sample)); err != nil {
 		return errors.Join(err, node.Close())
 	}
 	ready(Site{URL: node.URL(), UserToken: user, AdminToken: admin})
@@ -74,8 +74,8 @@ func load(ctx context.Context, dir string, sample *sample, logger *slog.Logger) 
 	return errors.Join(err, db.Close())
 }
 
-// decorate adds covers and reports as their users would.
-func decorate(ctx context.Context, node *app.App, sample *sample) error {
+// addCoversAndReports goes through the node, as the users would.
+func addCoversAndReports(ctx context.Context, node *app.App, sample *sample) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, p := range sample.covered {
 		group.Go(func() error { return addCover(ctx, node, p) })

@@ -30,7 +30,7 @@ type BackupOptions struct {
 }
 
 // BackupSummary counts the images that were copied, and those that the site itself has lost.
-type BackupSummary struct{ Images, Lost int64 }
+type BackupSummary struct{ Images, Lost int }
 
 // Backup copies a live data folder as of one moment. If it fails, the target is left empty.
 func Backup(ctx context.Context, db *store.Store, opts BackupOptions) (summary BackupSummary, err error) {

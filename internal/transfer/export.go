@@ -14,7 +14,7 @@ import (
 
 // Export writes one snapshot of the site as JSON Lines that [Import] reads, and counts the lines.
 // Progress, if it is a terminal, gets a progress bar.
-func Export(ctx context.Context, db *store.Store, w, progress io.Writer) (lines int64, err error) {
+func Export(ctx context.Context, db *store.Store, w, progress io.Writer) (lines int, err error) {
 	var total int64
 	if isTerminal(progress) && !isTerminal(w) {
 		if total, err = db.EstimateRecords(ctx); err != nil {
@@ -43,7 +43,7 @@ func Export(ctx context.Context, db *store.Store, w, progress io.Writer) (lines 
 
 // ExportFile is [Export] to a file. It keeps an older one, or the one that a link names, until the
 // new one is whole. A pipe or a device is written through.
-func ExportFile(ctx context.Context, db *store.Store, path string, progress io.Writer) (lines int64, err error) {
+func ExportFile(ctx context.Context, db *store.Store, path string, progress io.Writer) (lines int, err error) {
 	export := func(w io.Writer) (err error) {
 		lines, err = Export(ctx, db, w, progress)
 		return err

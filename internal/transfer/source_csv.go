@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/tierfeed/tierfeed/internal/store"
 )
 
@@ -125,7 +127,7 @@ func (s *csvSource) read(cells []string, r *row) error {
 	// A long row has its cells in the wrong columns, even if its last is empty. A short one may have
 	// been cut off before the cell that makes it private.
 	if len(cells) > len(s.columns) || slices.ContainsFunc(s.columns[len(cells):], func(f field) bool { return f != unnamed }) {
-		return fmt.Errorf("the row has %s, but the header has %d; %s", Count(int64(len(cells)), "cell"), len(s.columns), quoteSeparators)
+		return fmt.Errorf("the row has %s, but the header has %d; %s", english.Plural(len(cells), "cell", ""), len(s.columns), quoteSeparators)
 	}
 	if r.has(fieldType) && r.keyword(fieldType) != store.KindPost.String() {
 		r.refuse(fieldType, "but a CSV file holds only posts")

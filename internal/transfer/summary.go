@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/tierfeed/tierfeed/internal/store"
 )
 
@@ -27,7 +29,7 @@ func (s Summary) String() string {
 		var counts []string
 		for kind := range store.Kinds {
 			if n := s.Tally[kind][outcome]; n > 0 {
-				counts = append(counts, Count(n, kind.String()))
+				counts = append(counts, english.Plural(int(n), kind.String(), ""))
 			}
 		}
 		if len(counts) > 0 {
@@ -38,12 +40,4 @@ func (s Summary) String() string {
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-// Count writes a number of things.
-func Count(n int64, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
 }
