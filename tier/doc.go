@@ -9,8 +9,8 @@
 //   - [Views] are values made from the above, such as rendered pages, and dropped when a part changes.
 //   - A [Memo] keeps what this process has worked out, such as verified tokens, under the same budget.
 //
-// One rule keeps them right. Each loaded value is stamped with the position of the database that it
-// was read at, and is good if the journal of recent changes reaches back to that stamp and holds no
+// One rule keeps them right. Each loaded value is stamped with a position that the database had
+// reached, and is good if the journal of recent changes reaches back to that stamp and holds no
 // later change to its key. Changes that can be replayed bring it up to date instead. So a slow load
 // cannot put back what a write removed, and the shared tier need not be trusted.
 //

@@ -42,7 +42,7 @@ type ahead struct{ Wanted }
 func (ahead) useAll(scope) {}
 
 // Fetch fills batches from several collections together: their misses cost one round trip to the
-// shared tier, and what is missing there is loaded in one snapshot.
+// shared tier, and what is missing there is one load, and with [Options.Snapshots] one snapshot.
 func (c *Cache) Fetch(ctx context.Context, batches ...Wanted) error {
 	s, err := c.enter(ctx)
 	if err != nil {

@@ -11,7 +11,7 @@ type ItemOptions[K Key, V any] struct {
 	// Name is unique in the cache and the same on every node.
 	Name string
 	// Load returns those of the keys that exist. That the others don't is cached too. Its context
-	// belongs to no one caller; with a [Log] it carries the snapshot to read from.
+	// belongs to no one caller; with [Options.Snapshots] it carries the one to read from.
 	Load func(ctx context.Context, keys []K) (map[K]V, error)
 	// Replay returns a copy of a value with a patch applied, or false to have it loaded again. The
 	// value may already hold the patch, so patches must set, not add. It is optional.

@@ -68,9 +68,10 @@ type Log interface {
 	Start(ctx context.Context, age time.Duration, maxBytes int) (Position, error)
 	// After returns, in order, commits that follow the position. It reports more when it stopped
 	// before the head, and ErrDiverged when the position's row is gone or has another token.
+	// It should report a lost connection, not try again: the next one may lead to another database.
 	After(ctx context.Context, position Position) (commits []Commit, more bool, err error)
 	// Snapshot runs load in one read-only snapshot, which load's context carries, and returns
-	// the log's head in that snapshot.
+	// the log's head in that snapshot. Only a cache with [Options.Snapshots] calls it.
 	Snapshot(ctx context.Context, load func(context.Context) error) (Position, error)
 }
 

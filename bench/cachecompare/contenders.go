@@ -35,10 +35,11 @@ type contender struct {
 
 func contenders() []contender {
 	return []contender{
-		{"tier", "", startTier},
+		{"tier", "", startTier(false)},
 		{"sturdyc", "github.com/viccon/sturdyc", startSturdyc},
 		{"rueidisaside", "github.com/redis/rueidis/rueidisaside", startAside},
 		{"go-redis/cache", "github.com/go-redis/cache/v9", startRedisCache},
+		{"tier with snapshots", "", startTier(true)},
 	}
 }
 
@@ -49,7 +50,11 @@ type tierNode struct {
 	products *tier.Items[string, *product]
 }
 
-func startTier(db *database, redisAddr string) (_ node, err error) {
+func startTier(snapshots bool) func(*database, string) (node, error) {
+	return func(db *database, redisAddr string) (node, error) { return newTierNode(db, redisAddr, snapshots) }
+}
+
+func newTierNode(db *database, redisAddr string, snapshots bool) (_ node, err error) {
 	ctx, n := context.Background(), &tierNode{}
 	if n.log, err = sqllog.Open(ctx, db.DB, sqllog.Options{Dialect: sqllog.PostgreSQL}); err != nil {
 		return nil, err
@@ -57,7 +62,7 @@ func startTier(db *database, redisAddr string) (_ node, err error) {
 	if n.shared, err = redistier.Open("redis://"+redisAddr, redistier.Options{}); err != nil {
 		return nil, errors.Join(err, n.log.Close())
 	}
-	if n.cache, err = tier.New(ctx, tier.Options{Log: n.log, Shared: n.shared, TTL: ttl}); err != nil {
+	if n.cache, err = tier.New(ctx, tier.Options{Log: n.log, Snapshots: snapshots, Shared: n.shared, TTL: ttl}); err != nil {
 		return nil, errors.Join(err, n.log.Close(), n.shared.Close())
 	}
 	n.products = tier.NewItems(n.cache, tier.ItemOptions[string, *product]{Name: "products", Load: db.load})

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tierfeed/tierfeed/internal/testenv"
+	"github.com/tierfeed/tierfeed/tier/sqllog"
 )
 
 const pageSize = 20
@@ -62,7 +63,11 @@ func (d *database) unread(count int) []string {
 
 // load is every contender's loader.
 func (d *database) load(ctx context.Context, ids []string) (map[string]*product, error) {
-	rows, err := d.QueryContext(ctx, `SELECT id, name, description, cents, version FROM products WHERE id = ANY($1)`, ids)
+	query := d.QueryContext
+	if snapshot := sqllog.Tx(ctx); snapshot != nil {
+		query = snapshot.QueryContext
+	}
+	rows, err := query(ctx, `SELECT id, name, description, cents, version FROM products WHERE id = ANY($1)`, ids)
 	if err != nil {
 		return nil, err
 	}

@@ -10,21 +10,17 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/tierfeed/tierfeed/tier"
 )
 
 const (
 	stampedeReaders = 100 // on each node
 	stampedeLoad    = 20 * time.Millisecond
-	raceLoad        = 5 * time.Millisecond
-	racePause       = 20 * time.Millisecond // between writes
-	raceReaders     = 4                     // on each node
 
 	allocationsRow   = "Page of 20 hits, allocations"
 	staleAtWriterRow = "Stale reads on the writer's node, %"
 	staleCarriedRow  = "Stale reads elsewhere, carrying the write's position, %"
-	staleRow         = "Stale reads elsewhere, carrying nothing, %"
+	staleLaterRow    = "Stale reads elsewhere, 50 ms after the write, %"
+	staleRow         = "Stale reads elsewhere, at once, %"
 )
 
 // effort sizes one round.
@@ -53,9 +49,10 @@ func workloads() []workload {
 		{rows: []string{"Page with 2 misses, µs"}, run: (*site).pageWithMisses},
 		{rows: []string{"Cold page, µs", "Cold node, warm Redis, µs"}, run: (*site).coldPage},
 		{rows: []string{"Stampede over three nodes, loads of each item"}, raced: true, run: (*site).stampede},
-		{rows: []string{staleAtWriterRow}, raced: true, run: func(s *site) ([]float64, error) { return s.race(s.nodes[:1], false) }},
-		{rows: []string{staleCarriedRow}, raced: true, run: func(s *site) ([]float64, error) { return s.race(s.nodes[1:], true) }},
-		{rows: []string{staleRow}, raced: true, run: func(s *site) ([]float64, error) { return s.race(s.nodes[1:], false) }},
+		{rows: []string{staleAtWriterRow}, raced: true, run: judge{writersNode: true}.race},
+		{rows: []string{staleCarriedRow}, raced: true, run: judge{carryPosition: true}.race},
+		{rows: []string{staleLaterRow}, raced: true, run: judge{grace: raceGrace}.race},
+		{rows: []string{staleRow}, raced: true, run: judge{}.race},
 	}
 }
 
@@ -172,62 +169,4 @@ func (s *site) stampede() ([]float64, error) {
 	close(start)
 	err := readers.Wait()
 	return []float64{float64(s.db.loaded.Load()-before) / pageSize}, err
-}
-
-// race has the first node update one product while all nodes read it through slow loads. It returns
-// the share of the judged nodes' reads that missed a write acknowledged before they began.
-func (s *site) race(judged []node, carryPosition bool) ([]float64, error) {
-	s.db.delay.Store(int64(raceLoad))
-	defer s.db.delay.Store(0)
-	type write struct {
-		version  int64
-		position tier.Position
-	}
-	var (
-		ctx, id      = context.Background(), s.db.unread(1)[0]
-		acknowledged atomic.Pointer[write]
-		reads, stale atomic.Int64
-		done         atomic.Bool
-		group        errgroup.Group
-	)
-	acknowledged.Store(&write{version: 1})
-	for _, n := range slices.Repeat(s.nodes, raceReaders) {
-		group.Go(func() error {
-			for more := true; more; time.Sleep(time.Millisecond) {
-				more = !done.Load()
-				last := acknowledged.Load()
-				if carryPosition {
-					if err := n.await(ctx, last.position); err != nil {
-						return err
-					}
-				}
-				version, err := n.one(ctx, id)
-				if err != nil {
-					return err
-				}
-				if slices.Contains(judged, n) {
-					if reads.Add(1); version < last.version {
-						stale.Add(1)
-					}
-				}
-			}
-			return nil
-		})
-	}
-	group.Go(func() error {
-		defer done.Store(true)
-		for i := range s.writes {
-			// Every other write comes while the load after the one before is still under way.
-			time.Sleep([]time.Duration{racePause, raceLoad / 2}[i%2])
-			position, err := s.nodes[0].update(ctx, id)
-			if err != nil {
-				return err
-			}
-			acknowledged.Store(&write{int64(i) + 2, position})
-		}
-		time.Sleep(racePause)
-		return nil
-	})
-	err := group.Wait()
-	return []float64{100 * float64(stale.Load()) / float64(reads.Load())}, err
 }

@@ -3,8 +3,8 @@
 //
 // A writer records what it changed inside its own transaction, so the record and the change are
 // committed together or not at all. [Log.Update] does all of it; [Log.Append] fits into a
-// transaction that the caller runs. A loader reads through [Select], [Log.QueryContext] or [Tx],
-// so that the cache knows which state of the database the value came from.
+// transaction that the caller runs. A loader may read in any way that reaches the primary. With
+// [tier.Options.Snapshots], it must read through [Select], [Log.QueryContext] or [Tx].
 //
 // Every writer locks one counter row until it commits. That makes positions gap-free and in commit
 // order, and it means that logged transactions commit one at a time: keep them short.

@@ -29,7 +29,7 @@ const idLength = 12
 type Options struct {
 	// Dialect says what kind of database this is.
 	Dialect Dialect
-	// Reads is the pool for snapshots. The default is the pool given to [Open].
+	// Reads is the pool for snapshots and [Select]. The default is the pool given to [Open].
 	Reads *sql.DB
 	// Polls is a pool that nothing else uses, from which the log is followed. By default the log
 	// takes one connection from Reads and keeps it, so that polls never queue behind loads; only

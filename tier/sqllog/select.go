@@ -5,8 +5,8 @@ import (
 	"database/sql"
 )
 
-// QueryContext runs a query in the snapshot that a loader's context carries, and outside a loader on
-// the pool for reads.
+// QueryContext runs a query in the snapshot that a loader's context carries, or else on the pool
+// for reads.
 func (l *Log) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
 	if current, _ := ctx.Value(snapshotKey{}).(snapshot); current.log == l {
 		return current.tx.QueryContext(ctx, query, args...)

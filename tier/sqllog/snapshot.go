@@ -23,7 +23,7 @@ func Tx(ctx context.Context) *sql.Tx {
 }
 
 // Snapshot runs load in one read-only snapshot, whatever the server's default isolation, and returns
-// the log's head in it. The cache calls it around every load. It adds three round trips to load's.
+// the log's head in it. It adds three round trips to load's.
 func (l *Log) Snapshot(ctx context.Context, load func(context.Context) error) (tier.Position, error) {
 	var seq, token int64
 	// Asking for an isolation costs MySQL a fourth round trip, and its default is usually the right
