@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// smallBody needs no room in the budget, and no more time than the headers.
+	// smallBody needs no room in the budget, and must come at once.
 	smallBody = 8 << 10
 	// streamBuffers is what a body that is passed on in pieces holds in memory.
 	streamBuffers = 64 << 10
@@ -54,16 +54,16 @@ func (s *Server) openBody(x *exchange, limit, held int64) (*requestBody, error) 
 	case body.size > smallBody:
 		held = min(held, body.size)
 	case body.size >= 0:
-		return body, nil
+		return body, x.http.SetReadDeadline(x.http.Time().Add(s.gate.requestWait))
 	}
 	var err error
 	if body.release, err = s.incoming.take(s.ctx, held); err != nil {
 		return nil, err
 	}
 	// The deadline moves out as the room fills, so a body that stalls soon gives the room back.
-	began, grace := time.Now(), s.http.ReadTimeout
+	began, grace := time.Now(), s.gate.requestWait
 	body.pace = func(done int64) {
-		earned := (transferTimeout - grace) * time.Duration(min(done, held)) / time.Duration(held)
+		earned := (longestWait - grace) * time.Duration(min(done, held)) / time.Duration(held)
 		_ = x.http.SetReadDeadline(began.Add(grace + earned)) // It fails only where the read will.
 	}
 	return body, nil

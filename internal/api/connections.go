@@ -15,23 +15,18 @@ import (
 
 const (
 	maxHeaderBytes = 16 << 10
-	// transferTimeout replaces the usual timeouts for large bodies: 10 MiB at 90 kB/s.
-	transferTimeout = 2 * time.Minute
 	// idleGrace is how long a drain waits for one more request on a kept-alive connection.
 	idleGrace = time.Second
 )
 
-// NewHTTPServer returns a server with tierfeed's limits. The benchmark's floor uses it too.
+// NewHTTPServer returns a server with tierfeed's settings. The benchmark's floor uses it too.
+// Timeouts are the gate's: fasthttp's own would cost a cached page a twentieth of its time.
 func NewHTTPServer(handler fasthttp.RequestHandler, logger *slog.Logger) *fasthttp.Server {
 	return &fasthttp.Server{
 		Handler:        handler,
 		ReadBufferSize: maxHeaderBytes,
 		// A larger answer skips this buffer, and leaves with its headers in one writev.
 		WriteBufferSize: 4 << 10,
-		ReadTimeout:     10 * time.Second,
-		WriteTimeout:    30 * time.Second,
-		// Longer than the 60 s after which most proxies drop a connection, so that they close first.
-		IdleTimeout: 75 * time.Second,
 
 		// When streaming, the size is only how much is read before the handler runs. Each
 		// handler sets its own limit.
@@ -58,11 +53,11 @@ func (l serverLog) Printf(format string, args ...any) {
 
 // Serve answers connections until the listener is closed. Those still open carry on until Drain.
 func (s *Server) Serve(listener net.Listener) error {
-	var lending sync.WaitGroup
-	defer lending.Wait()
+	var tending sync.WaitGroup
+	defer tending.Wait()
 	ctx, stop := context.WithCancel(s.ctx)
 	defer stop()
-	lending.Go(func() { s.lendToConnections(ctx) })
+	tending.Go(func() { s.tendConnections(ctx) })
 	return s.http.Serve(gatedListener{listener, s})
 }
 

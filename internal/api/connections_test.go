@@ -170,13 +170,29 @@ func serveOn(t *testing.T, server *api.Server, listener net.Listener) string {
 
 func TestASlowOrSilentConnectionIsClosedWithoutAnAnswer(t *testing.T) {
 	server := api.New(newSite(t).Options)
-	server.HTTP().ReadTimeout = 200 * time.Millisecond
+	server.SetWaits(200*time.Millisecond, time.Hour)
 	url := serve(t, server)
 	for _, sent := range []string{"", "GET /healthz HTTP/1.1\r\nHo"} {
 		w := dial(t, url)
 		w.send(sent)
 		if answer, err := io.ReadAll(w.answers); len(answer) > 0 || errors.Is(err, os.ErrDeadlineExceeded) {
 			t.Errorf("after %q came %q and %v", sent, answer, err)
+		}
+	}
+}
+
+func TestAConnectionThatHasBeenUsedMayWaitLongerButNotForEver(t *testing.T) {
+	const request, longest = time.Second, 2 * time.Second
+	server := api.New(newSite(t).Options)
+	server.SetWaits(request, longest)
+	url := serve(t, server)
+	for _, sent := range []string{"", "GET /healthz HTTP/1.1\r\nHo"} {
+		w, began := dial(t, url), time.Now()
+		w.start("GET /healthz")
+		w.want(200, "ok")
+		w.send(sent)
+		if answer, err := io.ReadAll(w.answers); len(answer) > 0 || errors.Is(err, os.ErrDeadlineExceeded) || time.Since(began) < longest {
+			t.Errorf("%v after %q came %q and %v", time.Since(began), sent, answer, err)
 		}
 	}
 }
@@ -253,11 +269,14 @@ func TestRunningOutOfDescriptorsDoesNotEndTheNode(t *testing.T) {
 
 func TestABodyThatStallsGivesUpItsRoom(t *testing.T) {
 	server := api.New(newSite(t).Options)
-	server.HTTP().ReadTimeout = time.Second
-	w := dial(t, serve(t, server))
-	w.start("POST /api/v1/knowposts", length(7<<20))
-	w.send("{")
-	w.want(400, "too slow")
+	server.SetWaits(time.Second, time.Hour)
+	url := serve(t, server)
+	for _, size := range []int{100, 7 << 20} {
+		w := dial(t, url)
+		w.start("POST /api/v1/knowposts", length(size))
+		w.send("{")
+		w.want(400, "too slow")
+	}
 }
 
 func TestAPanicFailsOneRequestAndIsLoggedWithoutSecrets(t *testing.T) {

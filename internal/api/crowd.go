@@ -13,7 +13,7 @@ const (
 	// freeConnections fit in the memory that a node has beside its cache.
 	freeConnections = 256
 	minConnections  = 1280
-	lendInterval    = 100 * time.Millisecond
+	tendInterval    = 100 * time.Millisecond
 )
 
 // lendable leaves the cache a quarter of its budget, whatever the crowd.
@@ -24,15 +24,17 @@ func maxConnections(cacheSize int64) int {
 	return min(minConnections+int(lendable(cacheSize)/connectionBytes), maxDescriptors()/4*3)
 }
 
-func (s *Server) lendToConnections(ctx context.Context) {
+// tendConnections closes those that are overdue, and pays for the rest.
+func (s *Server) tendConnections(ctx context.Context) {
 	most := lendable(s.Cache.Stats().MaxBytes)
-	ticker := time.NewTicker(lendInterval)
+	ticker := time.NewTicker(tendInterval)
 	defer ticker.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
+		case now := <-ticker.C:
+			s.gate.closeOverdue(s.age(now))
 			s.Cache.Lend(min(int64(s.connections()-freeConnections)*connectionBytes, most))
 		}
 	}

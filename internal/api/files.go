@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"time"
 
 	"github.com/tierfeed/tierfeed/internal/post"
 )
@@ -36,7 +35,7 @@ func (s *Server) image(x *exchange) error {
 		return nil
 	}
 
-	ctx, cancel := context.WithTimeout(s.ctx, transferTimeout)
+	ctx, cancel := context.WithTimeout(s.ctx, longestWait)
 	file, err := s.Blobs.Open(ctx, image.Key)
 	if err != nil {
 		cancel()
@@ -47,7 +46,7 @@ func (s *Server) image(x *exchange) error {
 	}
 	x.http.SetContentType(image.ContentType)
 	x.http.SetBodyStream(&responseBody{file, func() { _ = file.Close(); cancel() }}, int(image.Size))
-	return x.http.SetWriteDeadline(time.Now().Add(transferTimeout))
+	return nil
 }
 
 // setInert keeps a browser from running what a user uploaded.

@@ -17,6 +17,11 @@ import (
 )
 
 const (
+	// requestWait is for a connection's first headers, and for a small body.
+	requestWait = 10 * time.Second
+	// longestWait is for anything else: 10 MiB at 90 kB/s. Most proxies drop an idle connection
+	// after half of it, so they close first.
+	longestWait = 2 * time.Minute
 	// minQuiet spares connections that are in steady use, however full the node is.
 	minQuiet = time.Second
 	// One search closes up to 1/closedShare of the cap, so that most newcomers need no search.
@@ -26,30 +31,47 @@ const (
 
 var errCrowded = post.Refuse(post.CodeUnavailable, "the server has too many connections: try again")
 
-// gate caps the open connections. At the cap it closes those that have been quiet the longest,
-// so that idle or slow clients can't lock the others out.
+// gate caps the open connections, and how long each may keep the node waiting. At the cap it closes
+// those that have been quiet the longest, so that idle or slow clients can't lock the others out.
 type gate struct {
-	most int
+	most                     int
+	requestWait, longestWait time.Duration
 	// A seat can't travel in a wrapper around its connection: fasthttp would no longer use writev.
 	seats *xsync.Map[net.Conn, *seat]
+	// recent spares most requests that lookup. Its index is fasthttp's number for the connection.
+	recent [1024]atomic.Pointer[seat]
 }
 
 // seat is a connection's place at the gate. It holds the [Server.age] at which the node began to wait
 // for the client: for a request or its body, or to take an answer. While the node is at work on a
 // request, that lies in the far future.
-type seat struct{ since atomic.Int64 }
+type seat struct {
+	conn  net.Conn
+	since atomic.Int64
+}
 
 func (s *seat) waitFrom(age time.Duration) { s.since.Store(int64(age)) }
 func (s *seat) work()                      { s.since.Store(math.MaxInt64) }
 
-func newGate(most int) *gate { return &gate{most, xsync.NewMap[net.Conn, *seat]()} }
+func newGate(most int) *gate {
+	return &gate{most: most, requestWait: requestWait, longestWait: longestWait, seats: xsync.NewMap[net.Conn, *seat]()}
+}
 
-func (g *gate) seatOf(conn net.Conn) *seat {
-	if found, ok := g.seats.Load(conn); ok {
+// seatOf finds a request's seat. The first request ends the short wait that its connection began with.
+func (g *gate) seatOf(request *fasthttp.RequestCtx) *seat {
+	conn, recent := request.Conn(), &g.recent[request.ConnID()%uint64(len(g.recent))]
+	found := recent.Load()
+	if found != nil && found.conn == conn {
 		return found
 	}
-	// The gate has just closed the connection.
-	return new(seat)
+	if found, _ = g.seats.Load(conn); found == nil {
+		// The gate has just closed the connection.
+		found = &seat{conn: conn}
+	} else if request.ConnRequestNum() == 1 {
+		_ = conn.SetReadDeadline(time.Time{})
+	}
+	recent.Store(found)
+	return found
 }
 
 func (g *gate) observe(conn net.Conn, state fasthttp.ConnState) {
@@ -63,7 +85,8 @@ func (g *gate) admit(conn net.Conn, now time.Duration) bool {
 	if g.seats.Size() >= g.most && !g.closeQuietest(now) {
 		return false
 	}
-	added := new(seat)
+	_ = conn.SetReadDeadline(time.Now().Add(g.requestWait)) // It fails only where the read will.
+	added := &seat{conn: conn}
 	added.waitFrom(now)
 	g.seats.Store(conn, added)
 	return true
@@ -71,22 +94,34 @@ func (g *gate) admit(conn net.Conn, now time.Duration) bool {
 
 // closeQuietest reports whether it closed any.
 func (g *gate) closeQuietest(now time.Duration) bool {
-	type quiet struct {
-		conn  net.Conn
-		since time.Duration
-	}
-	var found []quiet
+	found := g.quietSince(now - minQuiet)
+	slices.SortFunc(found, func(a, b quiet) int { return cmp.Compare(a.since, b.since) })
+	g.close(found[:min(len(found), 1+g.most/closedShare)])
+	return len(found) > 0
+}
+
+func (g *gate) closeOverdue(now time.Duration) { g.close(g.quietSince(now - g.longestWait)) }
+
+// quiet is a seat as it was at one moment.
+type quiet struct {
+	conn  net.Conn
+	since time.Duration
+}
+
+func (g *gate) quietSince(latest time.Duration) (found []quiet) {
 	for conn, seated := range g.seats.Range {
-		if since := time.Duration(seated.since.Load()); since <= now-minQuiet {
+		if since := time.Duration(seated.since.Load()); since <= latest {
 			found = append(found, quiet{conn, since})
 		}
 	}
-	slices.SortFunc(found, func(a, b quiet) int { return cmp.Compare(a.since, b.since) })
-	for _, q := range found[:min(len(found), 1+g.most/closedShare)] {
+	return found
+}
+
+func (g *gate) close(connections []quiet) {
+	for _, q := range connections {
 		g.seats.Delete(q.conn)
 		_ = q.conn.Close()
 	}
-	return len(found) > 0
 }
 
 // gatedListener hands fasthttp the connections that the gate admits.

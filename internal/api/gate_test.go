@@ -14,6 +14,8 @@ type fakeConn struct {
 	closed bool
 }
 
+func (*fakeConn) SetReadDeadline(time.Time) error { return nil }
+
 func (c *fakeConn) Close() error {
 	c.closed = true
 	return nil
@@ -25,7 +27,9 @@ func TestTheGateClosesOnlyTheLongestQuiet(t *testing.T) {
 	for i, conn := range []*fakeConn{busy, oldest, younger} {
 		g.admit(conn, time.Duration(i))
 	}
-	g.seatOf(busy).work()
+	var request fasthttp.RequestCtx
+	request.Init2(busy, nil, false)
+	g.seatOf(&request).work()
 
 	for _, step := range []struct {
 		now      time.Duration

@@ -13,7 +13,7 @@ import (
 // handle takes every request through its steps: route, admit, run the handler, finish and count.
 func (s *Server) handle(c *fasthttp.RequestCtx) {
 	x := s.exchanges.Get().(*exchange)
-	x.http, x.seat = c, s.gate.seatOf(c.Conn())
+	x.http, x.seat = c, s.gate.seatOf(c)
 	x.seat.work()
 	e, param := s.router.find(textOf(c.Method()), textOf(c.URI().PathOriginal()))
 	if e == nil {

@@ -3,10 +3,14 @@ package api
 import (
 	"bytes"
 	"io"
+	"time"
 )
 
 // largeAnswer is the most that a connection may hold on to without room in the budget.
 const largeAnswer = 64 << 10
+
+// largeAnswerWait is how long a client that is slow to take an answer may keep that room.
+const largeAnswerWait = 30 * time.Second
 
 // sendBytes sends bytes that nobody will change. A slow client keeps them alive, so large ones
 // take room in the budget until they are written.
@@ -24,7 +28,7 @@ func (s *Server) sendBytes(x *exchange, body []byte) error {
 		return errNoRoom
 	}
 	x.http.SetBodyStream(&responseBody{bytes.NewReader(body), release}, len(body))
-	return nil
+	return x.http.SetWriteDeadline(time.Now().Add(largeAnswerWait))
 }
 
 // rereadWithRoom waits for the room that a read's answer wanted, and makes the answer again.
