@@ -41,8 +41,8 @@ func (m *Memo[K, V]) Put(key K, value V, size int, ttl time.Duration) {
 	m.store(key, value, size, ttl, nil)
 }
 
-// Cached is Get for a value that [Memo.Build] made, which is only as fresh as the read. It can't
-// be a part of a view.
+// Cached is Get at a read's time, which spares a look at the clock. A value that [Memo.Build] made
+// needs it, being only as fresh as the read. It can't be a part of a view.
 func (m *Memo[K, V]) Cached(read *Read, key K) (V, bool) {
 	scope{read: read}.use(origin{})
 	return m.get(key, read.now.nanos)

@@ -10,14 +10,14 @@ type flagSet [(2*maxBatch + 63) / 64]uint64
 
 // Answer is a page with one viewer's flags.
 type Answer struct {
-	page       *page
-	flags      flagSet
-	compressor *compressor
+	page  *page
+	flags flagSet
+	read  *Read
 }
 
 // answer lays the viewer's reactions over a page.
 func (r *Read) answer(p *page) (Answer, error) {
-	answer := Answer{page: p, compressor: r.reader.compressor}
+	answer := Answer{page: p, read: r}
 	err := r.reactions.Match(&r.ctx, p.probe, func(index int) {
 		answer.flags[index/64] |= 1 << (index % 64)
 	})
@@ -46,7 +46,7 @@ func (a *Answer) Append(dst []byte) []byte {
 }
 
 // Gzip returns the viewer's JSON compressed. It must not be modified.
-func (a *Answer) Gzip() []byte { return a.compressor.gzip(a) }
+func (a *Answer) Gzip() []byte { return a.read.reader.compressor.gzip(a) }
 
 // AppendETag appends the quoted tag of the viewer's JSON in one of its two encodings.
 func (a *Answer) AppendETag(dst []byte, gzip bool) []byte {

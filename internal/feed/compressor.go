@@ -61,7 +61,7 @@ func (c *compressor) keepCopies(p *page) { p.serial, p.built = c.serials.Add(1),
 
 func (c *compressor) gzip(answer *Answer) []byte {
 	key := copyKey{answer.page.serial, answer.flags}
-	if packed, ok := c.copies.Get(key); ok {
+	if packed, ok := c.copies.Cached(&answer.read.ctx, key); ok {
 		return packed
 	}
 	packed := c.pack(answer.Append)

@@ -55,7 +55,10 @@ func TestASplicedPageEqualsThePlainlyEncodedOne(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer cache.Close()
-	compressor := newCompressor(cache)
+	compressor, read := newCompressor(cache), new(Read)
+	if err := (&Reader{cache: cache, compressor: compressor}).Begin(t.Context(), read, time.Now(), tier.Position{}); err != nil {
+		t.Fatal(err)
+	}
 	for seed := range 60 {
 		// Example draws from a fixed seed.
 		failure := rapid.Custom(func(t *rapid.T) string {
@@ -70,7 +73,7 @@ func TestASplicedPageEqualsThePlainlyEncodedOne(t *testing.T) {
 			shared.built = shared.built.Add(-2 * settledAge)
 			tags := map[string]string{}
 			for viewer := range 3 {
-				answer := Answer{page: shared, compressor: compressor}
+				answer := Answer{page: shared, read: read}
 				for flag := range 2 * len(items) {
 					set := viewer > 0 && rapid.Bool().Draw(t, "flag")
 					plain[flag/2][[]string{"liked", "faved"}[flag%2]] = set
