@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"net/http"
+	"reflect"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -92,8 +93,13 @@ func (d *driver) position(node int) (string, error) {
 }
 
 func (d *driver) sendWrite(op *write) {
+	client := d.client(op.actor, op.node)
+	if op.forAdmins {
+		// The node refuses others by itself, and must know whether they were erased.
+		client = client.At(d.settled)
+	}
 	op.began = d.clock.Add(1)
-	if op.answer, op.err = op.send(d.client(op.actor, op.node)); op.err == nil {
+	if op.answer, op.err = op.send(client); op.err == nil {
 		op.position = op.answer.Position()
 		if op.answer.Status < http.StatusBadRequest && op.position == "" && op.kind != "join" {
 			op.err = errors.New("it gave no position")
@@ -215,7 +221,7 @@ func (d *driver) learnTime(n int, began time.Time) time.Time {
 	return published
 }
 
-// checkCreated checks the detail that a create answers with.
+// checkCreated checks the detail that a create answers with. A repeat after the post's deletion gets its id alone.
 func (d *driver) checkCreated(op *write) {
 	var got object
 	if err := json.Unmarshal(op.answer.Body, &got); err != nil {
@@ -223,10 +229,17 @@ func (d *driver) checkCreated(op *write) {
 	}
 	delete(got, "contentUrl")
 	var versions []object
+	deleted := false
 	for _, w := range d.round.between(0, d.round.subset(func(other *write) bool { return other.began < op.ended })) {
 		if w.exists(op.post) {
 			versions = append(versions, d.detail(w, op.actor, op.post))
+		} else {
+			deleted = deleted || w.posts[op.post] != nil
 		}
+	}
+	if deleted && reflect.DeepEqual(got, object{"id": d.ids[op.post]}) {
+		d.tally["create repeated after its deletion"]++
+		return
 	}
 	if err := fitObject(got, versions); err != nil {
 		d.fail("the answer to %s: %v", op.kind, err)

@@ -39,8 +39,8 @@ type reply struct {
 }
 
 func (r read) statusIn(w *world) int {
-	if r.forAdmins && refusesAdmin(r.viewer) != 0 {
-		return refusesAdmin(r.viewer)
+	if r.forAdmins && w.refusesAdmin(r.viewer) != 0 {
+		return w.refusesAdmin(r.viewer)
 	}
 	if status := w.refusesToken(r.viewer, r.signedIn); status != 0 {
 		return status

@@ -91,7 +91,7 @@ func (r *round) explains(applied int, c *chosen) bool {
 
 func (c *chosen) gives(op *write, want outcome) bool {
 	got := op.answer
-	if op.kind == "bad input" && got.Status == http.StatusBadRequest && op.actor != anonymous {
+	if (op.kind == "bad input" || op.toSelf) && got.Status == http.StatusBadRequest && op.actor != anonymous {
 		// Either of two good reasons to refuse may come first.
 		want.status = got.Status
 	}

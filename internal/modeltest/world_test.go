@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"slices"
@@ -155,14 +156,11 @@ func (w *world) refusesToken(id string, needed bool) int {
 }
 
 // refusesAdmin gives the status for someone who is not an admin, else 0.
-func refusesAdmin(id string) int {
-	switch id {
-	case admin:
+func (w *world) refusesAdmin(id string) int {
+	if id == admin {
 		return 0
-	case anonymous:
-		return http.StatusUnauthorized
 	}
-	return http.StatusForbidden
+	return cmp.Or(w.refusesToken(id, true), http.StatusForbidden)
 }
 
 // refusesWriter gives the status for someone who may not write, else 0.

@@ -1,11 +1,9 @@
 package modeltest
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"mime/multipart"
 	"net/http"
 	"net/url"
 	"strings"
@@ -22,6 +20,8 @@ type write struct {
 	// upload is the image that it adds, if any.
 	upload    upload
 	forAdmins bool
+	// toSelf marks a follow or block of the actor, which is bad input.
+	toSelf bool
 	// rule applies it for an actor who may write.
 	rule func(w *world) outcome
 	// send returns the last answer, which is the refusal if there is one.
@@ -39,8 +39,8 @@ type write struct {
 }
 
 func (op *write) apply(w *world) outcome {
-	if op.forAdmins && refusesAdmin(op.actor) != 0 {
-		return outcome{status: refusesAdmin(op.actor)}
+	if op.forAdmins && w.refusesAdmin(op.actor) != 0 {
+		return outcome{status: w.refusesAdmin(op.actor)}
 	}
 	if status := w.refusesWriter(op.actor); status != 0 {
 		return outcome{status: status}
@@ -122,7 +122,8 @@ func editProfile(actor string, fields object) *write {
 
 func relate(actor, action, other string) *write {
 	return &write{
-		actor: actor, user: other, send: request("POST", "relation/"+action+"?toUserId="+url.QueryEscape(other), nil),
+		actor: actor, user: other, toSelf: actor == other,
+		send: request("POST", "relation/"+action+"?toUserId="+url.QueryEscape(other), nil),
 		rule: func(w *world) outcome { return w.relate(actor, action, other) },
 	}
 }
@@ -214,12 +215,8 @@ func uploadAvatar(actor string, number int) *write {
 		return w.editProfile(actor, object{"avatar": upload(number)})
 	}}
 	op.send = func(c *apptest.Client) (*apptest.Response, error) {
-		var body bytes.Buffer
-		form := multipart.NewWriter(&body)
-		part, _ := form.CreateFormFile("file", "avatar.png")
-		_, _ = part.Write(picture(number))
-		_ = form.Close()
-		answer, err := c.With("Content-Type", form.FormDataContentType()).Try("POST", "profile/avatar", body.Bytes())
+		contentType, form := apptest.AvatarForm(picture(number))
+		answer, err := c.With("Content-Type", contentType).Try("POST", "profile/avatar", form)
 		if err != nil {
 			return nil, err
 		}
