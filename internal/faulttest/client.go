@@ -1,8 +1,6 @@
 package faulttest
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -19,8 +17,6 @@ const (
 	// patience outlasts every fault. Giving up on a paused node would let its write land at any
 	// later time, which no server could prevent.
 	patience = 90 * time.Second
-	// starved is an answer so slow that the machine is setting off the servers' own time limits.
-	starved = 2 * time.Second
 )
 
 type request struct {
@@ -108,31 +104,4 @@ func (r *run) send(node int, req request) answer {
 		}
 	}
 	return got
-}
-
-// excuses hold the times until which a request may be sent and fail. Redis is never an excuse.
-type excuses struct {
-	unavailable time.Time
-	silent      [nodeCount]time.Time
-}
-
-func (e *excuses) extend(now time.Time) {
-	if until := now.Add(recovery); until.After(e.unavailable) {
-		e.unavailable = until
-	}
-}
-
-func (e *excuses) check(got answer, failure error) error {
-	switch {
-	case errors.Is(failure, context.DeadlineExceeded), failure != nil && got.sent.After(e.silent[got.node]):
-		return fmt.Errorf("no answer from a running node: %w", failure)
-	case got.status == 0:
-		return nil
-	case got.header.Get("Retry-After") == "":
-		return errors.New("wrong status: 503 without Retry-After")
-	case got.sent.After(e.unavailable):
-		return fmt.Errorf("wrong status: 503 while the database and all nodes are well: %s", got.body)
-	default:
-		return nil
-	}
 }

@@ -10,6 +10,9 @@ import (
 )
 
 const (
+	// A run with fewer answers than these for each round, or with a kind of operation missing, fails.
+	minReads, minWrites = 300, 60
+
 	keptViolations = 5
 	keptEvents     = 4000
 	shownEvents    = 60
@@ -46,6 +49,45 @@ func listCounts(counts map[string]int) string {
 		parts = append(parts, fmt.Sprint(name, " ", counts[name]))
 	}
 	return strings.Join(parts, ", ")
+}
+
+// enough fails if too little was done in this many rounds for a clean result to mean anything.
+func (r *Report) enough(rounds int) error {
+	if r.Reads < rounds*minReads || r.Writes < rounds*minWrites {
+		return fmt.Errorf("too few answers: %d reads and %d writes in %d rounds", r.Reads, r.Writes, rounds)
+	}
+	for _, k := range kinds() {
+		if r.Operations[k.name] == 0 {
+			return fmt.Errorf("too few answers: no operation of the kind %q succeeded", k.name)
+		}
+	}
+	return nil
+}
+
+func (o *operation) countRead(got answer, wrong error) {
+	if o.insistent {
+		o.report.OtherReads++
+		return
+	}
+	o.report.Reads++
+	if source := got.header.Get("Tierfeed-Source"); source != "" {
+		o.report.Sources[source]++
+	}
+	if wrong != nil {
+		if o.report.WrongReads++; o.FirstViolation {
+			o.stop(errFound)
+		}
+	}
+}
+
+func (r *run) violation(wrong error, req request, got answer) {
+	r.record(fmt.Sprintf("%v\n%v, sent %s to node %d, checked %s", wrong, req, clock(got.sent), got.node, clock(time.Now())))
+}
+
+func (r *run) record(violation string) {
+	if r.report.Violations++; len(r.report.Histories) < keptViolations {
+		r.report.Histories = append(r.report.Histories, r.history.explain(violation, time.Now()))
+	}
 }
 
 // history is the latest writes and faults.

@@ -3,7 +3,6 @@ package faulttest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"sync"
@@ -15,15 +14,8 @@ import (
 	"github.com/tierfeed/tierfeed/tier"
 )
 
-const (
-	// roundsPerRedis is how many rounds pass before the nodes move between one Redis and Sentinel.
-	roundsPerRedis = 3
-	// A run with fewer answers than these for each round, or with a kind of operation missing, fails.
-	minReads, minWrites = 300, 60
-	// recovery is how long requests may still fail after a node or the database is mended.
-	recovery = 5 * time.Second
-	forever  = 24 * time.Hour
-)
+// roundsPerRedis is how many rounds pass before the nodes move between one Redis and Sentinel.
+const roundsPerRedis = 3
 
 // Options describe a run.
 type Options struct {
@@ -103,7 +95,7 @@ func (r *run) rounds() error {
 		return err
 	}
 	r.issueToken(r.admin, auth.RoleAdmin)
-	r.between(rng, (*operation).populate)
+	r.betweenRounds(rng, (*operation).populate)
 	// A node ranks the hot feed as it starts, and a short run would not see the next ranking.
 	if err := r.cluster.nodes[0].Restart(); err != nil {
 		return err
@@ -117,7 +109,7 @@ func (r *run) rounds() error {
 		if r.ctx.Err() != nil {
 			break
 		}
-		r.between(rng, (*operation).audit)
+		r.betweenRounds(rng, (*operation).audit)
 		r.report.Rounds++
 		r.Logf("%v: round %d ends with %d reads, %d writes and %d violations so far",
 			time.Since(began).Round(time.Second), r.report.Rounds, r.report.Reads, r.report.Writes, r.report.Violations)
@@ -133,8 +125,8 @@ func (r *run) rounds() error {
 	return r.report.enough(r.report.Rounds)
 }
 
-// between runs an operation while nothing else goes on.
-func (r *run) between(rng *rand.Rand, do func(*operation)) {
+// betweenRounds runs an operation while nothing else goes on.
+func (r *run) betweenRounds(rng *rand.Rand, do func(*operation)) {
 	r.locked(func() { do(&operation{run: r, rng: fork(rng), traffic: r.ctx, insistent: true}) })
 }
 
@@ -162,58 +154,6 @@ func (r *run) round(rng *rand.Rand) {
 			}
 		}
 	})
-}
-
-// enough fails if too little was done in this many rounds for a clean result to mean anything.
-func (r *Report) enough(rounds int) error {
-	if r.Reads < rounds*minReads || r.Writes < rounds*minWrites {
-		return fmt.Errorf("too few answers: %d reads and %d writes in %d rounds", r.Reads, r.Writes, rounds)
-	}
-	for _, k := range kinds() {
-		if r.Operations[k.name] == 0 {
-			return fmt.Errorf("too few answers: no operation of the kind %q succeeded", k.name)
-		}
-	}
-	return nil
-}
-
-// watchForStalls excuses a 503 when the machine is so busy that it pauses the servers by itself.
-func (r *run) watchForStalls() {
-	const tick, stall = 50 * time.Millisecond, 500 * time.Millisecond
-	for before := time.Now(); sleep(r.ctx, tick); before = time.Now() {
-		if now := time.Now(); now.Sub(before) > stall {
-			r.locked(func() {
-				r.history.add(event{at: now, text: fmt.Sprint("the machine stalled for ", now.Sub(before)), fault: true})
-				r.excuses.extend(now)
-			})
-		}
-	}
-}
-
-func (o *operation) countRead(got answer, wrong error) {
-	if o.insistent {
-		o.report.OtherReads++
-		return
-	}
-	o.report.Reads++
-	if source := got.header.Get("Tierfeed-Source"); source != "" {
-		o.report.Sources[source]++
-	}
-	if wrong != nil {
-		if o.report.WrongReads++; o.FirstViolation {
-			o.stop(errFound)
-		}
-	}
-}
-
-func (r *run) violation(wrong error, req request, got answer) {
-	r.record(fmt.Sprintf("%v\n%v, sent %s to node %d, checked %s", wrong, req, clock(got.sent), got.node, clock(time.Now())))
-}
-
-func (r *run) record(violation string) {
-	if r.report.Violations++; len(r.report.Histories) < keptViolations {
-		r.report.Histories = append(r.report.Histories, r.history.explain(violation, time.Now()))
-	}
 }
 
 func (r *run) locked(do func()) {

@@ -13,7 +13,7 @@ func TestDatabaseServers(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			var servers Servers
-			own(t, &servers, nil)
+			closeAfterTest(t, &servers, nil)
 			server, url := servers.Server(t, kind), servers.NewDatabase(t, kind)
 			t.Log(query(t, url, "SELECT version()"))
 			execute(t, url, "CREATE TABLE notes (id INT PRIMARY KEY)", "INSERT INTO notes VALUES (1)")
@@ -52,7 +52,7 @@ func TestDatabaseServers(t *testing.T) {
 				check(t, err)
 				execute(t, url, "INSERT INTO notes VALUES (2)", "CREATE TABLE later (id INT)")
 				db, err := OpenSQL(url)
-				tx, err := own(t, db, err).Begin()
+				tx, err := closeAfterTest(t, db, err).Begin()
 				check(t, err)
 				_, err = tx.Exec("INSERT INTO notes VALUES (3)")
 				check(t, err)
@@ -66,7 +66,7 @@ func TestDatabaseServers(t *testing.T) {
 			})
 			t.Run("freezing reaches open connections", func(t *testing.T) {
 				db, err := OpenSQL(url)
-				conn, err := own(t, db, err).Conn(t.Context())
+				conn, err := closeAfterTest(t, db, err).Conn(t.Context())
 				check(t, err)
 				defer conn.Close()
 				check(t, server.Freeze())

@@ -36,7 +36,7 @@ func (e *mysqlEngine) install(s *DatabaseServer, durable bool) (err error) {
 	}
 	initialize := s.command(e.server, slices.Concat(common, e.settings(false), []string{"--initialize"})...)
 	if e.mariaDB {
-		initialize = s.command(beside(e.server, "mariadb-install-db"),
+		initialize = s.command(toolBeside(e.server, "mariadb-install-db"),
 			slices.Concat(common, e.settings(false), []string{"--skip-test-db", "--skip-name-resolve"})...)
 	}
 	if _, err := output(initialize); err != nil {
@@ -85,7 +85,7 @@ func (e *mysqlEngine) client(s *DatabaseServer, mysqlName, mariaDBName string, a
 	if e.mariaDB {
 		tool = mariaDBName
 	}
-	return s.command(beside(e.server, tool), append([]string{
+	return s.command(toolBeside(e.server, tool), append([]string{
 		"--no-defaults", "--host=" + loopback, "--port=" + s.ports[0].String(), "--user=" + databaseUser,
 		"--default-character-set=utf8mb4",
 	}, args...)...)

@@ -17,8 +17,8 @@ type Port struct {
 	claim  net.PacketConn
 }
 
-// ReservePort finds a free port and holds it until Close.
-func ReservePort() (*Port, error) {
+// reservePort finds a free port and holds it until Close.
+func reservePort() (*Port, error) {
 	const first, count, attempts = 12000, 20000, 100
 	var err error
 	for range attempts {

@@ -30,7 +30,7 @@ func (e *postgresEngine) install(s *DatabaseServer, durable bool) (err error) {
 	}
 	// ICU gives a collation other than C on machines without system locales.
 	s.env = []string{"LC_ALL=C"}
-	_, err = output(s.command(beside(e.server, "initdb"), "--pgdata", s.path("data"), "--no-sync",
+	_, err = output(s.command(toolBeside(e.server, "initdb"), "--pgdata", s.path("data"), "--no-sync",
 		"--username", databaseUser, "--pwfile", passwordFile, "--auth=scram-sha-256",
 		"--encoding=UTF8", "--locale=C", "--locale-provider=icu", "--icu-locale=en-US"))
 	if err != nil {
@@ -74,11 +74,11 @@ func giveToNobody(paths ...string) (*syscall.Credential, error) {
 func (*postgresEngine) adminDatabase() string { return "postgres" }
 
 func (e *postgresEngine) dump(s *DatabaseServer, name string) ([]byte, error) {
-	return output(s.command(beside(e.server, "pg_dump"), s.url(name)))
+	return output(s.command(toolBeside(e.server, "pg_dump"), s.url(name)))
 }
 
 func (e *postgresEngine) load(s *DatabaseServer, name string, dump []byte) error {
-	cmd := s.command(beside(e.server, "psql"), "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1", s.url(name))
+	cmd := s.command(toolBeside(e.server, "psql"), "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1", s.url(name))
 	cmd.Stdin = bytes.NewReader(dump)
 	_, err := output(cmd)
 	return err

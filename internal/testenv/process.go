@@ -43,7 +43,7 @@ func newProcess(name string, ports int, cpus []int) (*Process, error) {
 	}
 	p := &Process{name: name, dir: dir, cpus: cpus, stopSignal: syscall.SIGTERM, quitSignal: syscall.SIGKILL}
 	for range ports {
-		port, err := ReservePort()
+		port, err := reservePort()
 		if err != nil {
 			return nil, errors.Join(err, p.Close())
 		}

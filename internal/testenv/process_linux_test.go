@@ -43,7 +43,7 @@ func TestPinnedServerAndClose(t *testing.T) {
 		cpu++
 	}
 	server, err := StartRedis(Options{CPUs: []int{cpu}})
-	pid := own(t, server, err).PIDs()[0]
+	pid := closeAfterTest(t, server, err).PIDs()[0]
 	check(t, unix.SchedGetaffinity(pid, &pinned))
 	if pinned.Count() != 1 || !pinned.IsSet(cpu) {
 		t.Errorf("the server may use %d CPUs, want only number %d", pinned.Count(), cpu)

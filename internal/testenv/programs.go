@@ -32,8 +32,8 @@ func findProgram(variable string, candidates ...string) (string, error) {
 	return "", fmt.Errorf("%s is not installed: run `make tools`, or set %s", filepath.Base(candidates[0]), variable)
 }
 
-// beside returns the tool that was installed with a server, falling back on PATH.
-func beside(server, tool string) string {
+// toolBeside returns the tool that was installed with a server, falling back on PATH.
+func toolBeside(server, tool string) string {
 	if resolved, err := filepath.EvalSymlinks(server); err == nil {
 		server = resolved
 	}
@@ -43,8 +43,8 @@ func beside(server, tool string) string {
 	return tool
 }
 
-// FindChromium returns the path of a browser for end-to-end tests.
-func FindChromium() (string, error) {
+// findChromium returns the path of a browser for end-to-end tests.
+func findChromium() (string, error) {
 	return findProgram("TIERFEED_TEST_CHROMIUM", "chromium", "chromium-browser", "google-chrome",
 		"/Applications/Chromium.app/Contents/MacOS/Chromium",
 		"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")

@@ -20,7 +20,7 @@ func TestProxy(t *testing.T) {
 	var conn net.Conn
 	dial := func() {
 		dialled, err := net.Dial("tcp", proxy.Addr())
-		conn = own(t, dialled, err)
+		conn = closeAfterTest(t, dialled, err)
 	}
 	send := func(commands string) {
 		_, err := io.WriteString(conn, commands)

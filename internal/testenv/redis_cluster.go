@@ -11,19 +11,19 @@ type RedisCluster struct {
 	Servers []*Redis
 }
 
-// StartRedisCluster returns once every slot is served.
-func StartRedisCluster(opts Options) (*RedisCluster, error) {
+// startRedisCluster returns once every slot is served.
+func startRedisCluster() (*RedisCluster, error) {
 	c := &RedisCluster{}
-	if err := c.start(opts); err != nil {
+	if err := c.start(); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
 }
 
-func (c *RedisCluster) start(opts Options) error {
+func (c *RedisCluster) start() error {
 	const primaries, slots = 3, 16384
 	for i := range primaries {
-		server, err := startRedis("redis-cluster", opts, func(r *Redis) string {
+		server, err := startRedis("redis-cluster", Options{}, func(r *Redis) string {
 			return fmt.Sprintf("cluster-enabled yes\ncluster-port %s", r.ports[1])
 		})
 		if err != nil {

@@ -61,7 +61,7 @@ func TestSentinel(t *testing.T) {
 func TestRedisCluster(t *testing.T) {
 	t.Parallel()
 	c := NewRedisCluster(t)
-	client := own(t, redis.NewClusterClient(&redis.ClusterOptions{Addrs: addrs(c.Servers[:1])}), nil)
+	client := closeAfterTest(t, redis.NewClusterClient(&redis.ClusterOptions{Addrs: addrs(c.Servers[:1])}), nil)
 	for i := range 30 {
 		check(t, client.Set(t.Context(), fmt.Sprint("key", i), i, 0).Err())
 	}

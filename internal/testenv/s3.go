@@ -21,8 +21,8 @@ type S3 struct {
 	SecretKey string
 }
 
-// StartS3 starts the server that `make tools` builds into bin/.
-func StartS3(opts Options) (*S3, error) {
+// startS3 starts the server that `make tools` builds into bin/.
+func startS3() (*S3, error) {
 	root, err := moduleRoot()
 	if err != nil {
 		return nil, err
@@ -31,7 +31,7 @@ func StartS3(opts Options) (*S3, error) {
 	if err != nil {
 		return nil, err
 	}
-	process, err := newProcess("s3", 1, opts.CPUs)
+	process, err := newProcess("s3", 1, nil)
 	if err != nil {
 		return nil, err
 	}

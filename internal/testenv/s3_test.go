@@ -18,7 +18,7 @@ func TestS3(t *testing.T) {
 
 	check(t, s.Restart())
 	object, err := client.GetObject(t.Context(), s.Bucket, "a/b", minio.GetObjectOptions{})
-	if got, err := io.ReadAll(own(t, object, err)); string(got) != "bytes" {
+	if got, err := io.ReadAll(closeAfterTest(t, object, err)); string(got) != "bytes" {
 		t.Errorf("read %q, %v", got, err)
 	}
 

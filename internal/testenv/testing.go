@@ -74,49 +74,49 @@ func (s *Servers) Close() (err error) {
 func NewDatabaseServer(t testing.TB, kind string) *DatabaseServer {
 	t.Helper()
 	server, err := StartDatabaseServer(kind, Options{})
-	return own(t, server, err)
+	return closeAfterTest(t, server, err)
 }
 
 // NewRedis starts a Redis for one test. It takes milliseconds, so there is no need to share it.
 func NewRedis(t testing.TB) *Redis {
 	t.Helper()
 	server, err := StartRedis(Options{})
-	return own(t, server, err)
+	return closeAfterTest(t, server, err)
 }
 
 // NewSentinel starts Redis under Sentinel for one test.
 func NewSentinel(t testing.TB) *Sentinel {
 	t.Helper()
 	sentinel, err := StartSentinel(Options{})
-	return own(t, sentinel, err)
+	return closeAfterTest(t, sentinel, err)
 }
 
 // NewRedisCluster starts a Redis Cluster for one test.
 func NewRedisCluster(t testing.TB) *RedisCluster {
 	t.Helper()
-	cluster, err := StartRedisCluster(Options{})
-	return own(t, cluster, err)
+	cluster, err := startRedisCluster()
+	return closeAfterTest(t, cluster, err)
 }
 
 // NewS3 starts an S3 server for one test.
 func NewS3(t testing.TB) *S3 {
 	t.Helper()
-	server, err := StartS3(Options{})
-	return own(t, server, err)
+	server, err := startS3()
+	return closeAfterTest(t, server, err)
 }
 
 // NewProxy starts a proxy to target, a host:port, for one test.
 func NewProxy(t testing.TB, target string) *Proxy {
 	t.Helper()
 	proxy, err := StartProxy(target)
-	return own(t, proxy, err)
+	return closeAfterTest(t, proxy, err)
 }
 
 // NewNode starts `tierfeed serve` for one test, and shows its log if the test fails.
 func NewNode(t testing.TB, binary Binary, flags ...string) *Node {
 	t.Helper()
 	node, err := binary.Serve(Options{}, flags...)
-	own(t, node, err)
+	closeAfterTest(t, node, err)
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Logf("log of the node at %s:\n%s", node.Addr(), tail(node.Logs()))
@@ -128,13 +128,13 @@ func NewNode(t testing.TB, binary Binary, flags ...string) *Node {
 // Chromium returns the path of the browser.
 func Chromium(t testing.TB) string {
 	t.Helper()
-	path, err := FindChromium()
+	path, err := findChromium()
 	check(t, err)
 	return path
 }
 
-// own closes a server at the end of the test, or fails the test if it did not start.
-func own[S io.Closer](t testing.TB, server S, err error) S {
+// closeAfterTest closes a server at the end of the test, or fails the test if it did not start.
+func closeAfterTest[S io.Closer](t testing.TB, server S, err error) S {
 	t.Helper()
 	check(t, err)
 	t.Cleanup(func() {
