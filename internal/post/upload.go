@@ -38,13 +38,21 @@ func (p *Post) UploadKeys(content string) []string {
 // UploadKeys returns the keys of the uploads that the profile may name.
 func (p Profile) UploadKeys() []string { return keysIn(p.Avatar, p.Bio) }
 
-// keysIn returns all that may be an upload's key, however the address before it is spelt or escaped.
+// keysIn returns all that may be an upload's key, however the address before it is spelt or escaped:
+// the end of each run of hex digits that is long enough. It runs under the writer's lock, so it
+// looks backwards from where a key could end, and skips most of a text unread.
 func keysIn(texts ...string) (keys []string) {
 	for _, text := range texts {
-		for run := range strings.FieldsFuncSeq(text, notHex) {
-			if len(run) >= uploadKeyLength {
-				keys = append(keys, run[len(run)-uploadKeyLength:])
+		for end := uploadKeyLength; end <= len(text); {
+			if other := strings.LastIndexFunc(text[end-uploadKeyLength:end], notHex); other >= 0 {
+				end += other + 1
+				continue
 			}
+			for end < len(text) && !notHex(rune(text[end])) {
+				end++
+			}
+			keys = append(keys, text[end-uploadKeyLength:end])
+			end += uploadKeyLength
 		}
 	}
 	return keys
