@@ -28,7 +28,8 @@ func (s *Server) sendBytes(x *exchange, body []byte) error {
 		return errNoRoom
 	}
 	x.http.SetBodyStream(&responseBody{bytes.NewReader(body), release}, len(body))
-	return x.http.SetWriteDeadline(time.Now().Add(largeAnswerWait))
+	_ = x.http.SetWriteDeadline(time.Now().Add(largeAnswerWait)) // It fails only where the write will.
+	return nil
 }
 
 // rereadWithRoom waits for the room that a read's answer wanted, and makes the answer again.
