@@ -25,11 +25,8 @@ type bulkChunk struct {
 	*Bulk
 	tx    *Tx
 	tally Tally
-	// records is the batch that is being added.
-	records []Record
 
 	newUsers []NewUser
-	gains    map[int64]post.UserCounts
 	// pins counts the pinned posts of the authors who pin more in this chunk.
 	pins map[string]int
 	// latest is the latest time that was added.
@@ -74,6 +71,7 @@ func (c *bulkChunk) addBatch(ctx context.Context) error {
 		KindReport: c.addReports, KindBlock: c.addBlocks, KindFollow: c.addFollows,
 	}[c.records[0].Kind]
 	err := add(ctx)
+	clear(c.records)
 	c.records = c.records[:0]
 	return err
 }

@@ -38,13 +38,15 @@ type Bulk struct {
 	lastReport int64
 
 	// These belong to the chunk in hand, and are kept so that the next can use their memory.
+	records []Record // The batch that is being added.
 	entries listEntries
+	gains   map[int64]post.UserCounts
 	changes []tier.Change
 }
 
 // NewBulk starts an import. The caller closes it.
 func (s *Store) NewBulk(ctx context.Context) (*Bulk, error) {
-	b := &Bulk{store: s, users: map[string]User{}, returned: map[string]int64{}}
+	b := &Bulk{store: s, users: map[string]User{}, returned: map[string]int64{}, gains: map[int64]post.UserCounts{}}
 	var rankings []change.Entry
 	var err error
 	b.lastCommit, err = s.log.Snapshot(ctx, func(ctx context.Context) (err error) {
@@ -96,7 +98,7 @@ func (b *Bulk) MaxBytes() int {
 // Add commits a chunk of checked records in one transaction. They are all of one kind, except that
 // likes and favs may be mixed. A takedown is given as its post's TakenDown.
 func (b *Bulk) Add(ctx context.Context, records iter.Seq[Record]) error {
-	c := &bulkChunk{Bulk: b, tally: b.Tally, gains: map[int64]post.UserCounts{}, pins: map[string]int{}}
+	c := &bulkChunk{Bulk: b, tally: b.Tally, pins: map[string]int{}}
 	commit, err := b.store.UpdateAndYield(ctx, func(tx *Tx) error {
 		c.tx, tx.changes = tx, b.changes[:0]
 		return c.write(ctx, records)
@@ -106,6 +108,7 @@ func (b *Bulk) Add(ctx context.Context, records iter.Seq[Record]) error {
 	}
 	b.lastCommit, b.Tally, b.changes = commit.Position, c.tally, commit.Changes
 	clear(b.changes)
+	clear(b.gains)
 	if b.Alone() {
 		return nil
 	}

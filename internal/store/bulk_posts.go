@@ -139,7 +139,10 @@ func (c *bulkChunk) place(ctx context.Context, r *Record) (err error) {
 	if p.Listed() {
 		c.gain(p.Author, post.UserCounts{Posts: 1})
 	}
-	c.entries.add(EntriesOf(p)...)
+	lists, rank := p.Lists() // EntriesOf would allocate again for each post.
+	for _, list := range lists {
+		c.entries.add(ListEntry{list, change.Entry{Rank: rank, ID: p.ID, Mark: p.Mark()}})
+	}
 	// A node may have cached that there is no such post.
 	c.tx.Emit(change.Post(p.ID)...)
 	return nil

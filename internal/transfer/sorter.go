@@ -61,9 +61,13 @@ func (s *sorter) close() {
 }
 
 func (s *sorter) add(key sortKey, data []byte) error {
+	full := cmp.Or(s.runBytes, runBytes)
+	if s.data == nil {
+		s.data = make([]byte, 0, full) // Growing to this size would copy it several times over.
+	}
 	s.items = append(s.items, item{key, uint32(len(s.data)), uint32(len(data))})
 	s.data = append(s.data, data...)
-	if len(s.data)+len(s.items)*itemBytes < cmp.Or(s.runBytes, runBytes) {
+	if len(s.data)+len(s.items)*itemBytes < full {
 		return nil
 	}
 	return s.spill()
