@@ -56,13 +56,24 @@ func (s *Store) openPostgres(ctx context.Context, address *url.URL) error {
 	}
 	s.dialect = postgresDialect()
 	s.setup = pool(2, "BEGIN ISOLATION LEVEL READ COMMITTED")
+	if err := s.reach(ctx, address); err != nil {
+		return err
+	}
 	// A writer only looks rows up by key. Left to itself, the planner hashes tables of middling size.
-	s.writes = pool(2, fmt.Sprintf(`BEGIN ISOLATION LEVEL READ COMMITTED;
+	begin := fmt.Sprintf(`BEGIN ISOLATION LEVEL READ COMMITTED;
 		SET LOCAL idle_in_transaction_session_timeout = %d; SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off;
-		SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`, idleLimit.Milliseconds()))
-	s.reads = pool(serverReads, "")
-	s.polls = pool(1, "")
-	return s.reach(ctx, address)
+		SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`, idleLimit.Milliseconds())
+	// The default compression holds the log's lock several times as long for a large body.
+	const askLZ4 = "SELECT EXISTS (SELECT FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals))"
+	var hasLZ4 bool
+	if err := s.setup.QueryRowContext(ctx, askLZ4).Scan(&hasLZ4); err != nil {
+		return fmt.Errorf("reading the database's settings: %w", err)
+	}
+	if hasLZ4 {
+		begin += "; SET LOCAL default_toast_compression = lz4"
+	}
+	s.writes, s.reads, s.polls = pool(2, begin), pool(serverReads, ""), pool(1, "")
+	return nil
 }
 
 // bindPostgres writes numbers into the query, which gives them a type without asking the server,
