@@ -38,6 +38,8 @@ type dialect struct {
 	// index. keysetArgs appends the arguments for one range.
 	keyset     func(compare, order string) repeated
 	keysetArgs func(args []any, n int, list string, place, id int64, limit int) []any
+	// tops, if set, is quicker than keyset for ranges that start at the top. It takes n, the list and the limit.
+	tops repeated
 }
 
 // serverChunk spends few round trips.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"iter"
 	"math"
 	"slices"
 
@@ -15,15 +16,13 @@ type Range = tier.Range[post.List, int64]
 
 // Entries loads each range, at the same cost at any depth.
 func (r reader) Entries(ctx context.Context, ranges []Range) ([][]change.Entry, error) {
-	type row struct {
-		n int
-		change.Entry
-	}
+	// database/sql fills any integer but an int64 by way of its text.
+	type row struct{ n, rank, id, mark int64 }
 	results := make([][]change.Entry, len(ranges))
-	scan := scanEach(func(e *row) []any { return []any{&e.n, &e.Rank, &e.ID, &e.Mark} },
-		func(e row) { results[e.n] = append(results[e.n], e.Entry) })
-	for _, upward := range []bool{false, true} {
-		statement, args := r.dialect.rangeQuery(ranges, upward)
+	scan := scanEach(func(e *row) []any { return []any{&e.n, &e.rank, &e.id, &e.mark} }, func(e row) {
+		results[e.n] = append(results[e.n], change.Entry{Rank: e.rank, ID: e.id, Mark: uint64(e.mark)})
+	})
+	for statement, args := range r.dialect.rangeQueries(ranges) {
 		if err := r.queryEach(ctx, statement, args, scan); err != nil {
 			return nil, err
 		}
@@ -38,22 +37,26 @@ func (r reader) Entries(ctx context.Context, ranges []Range) ([][]change.Entry, 
 	return results, nil
 }
 
-// rangeQuery selects those of the ranges that go in one direction.
-func (d *dialect) rangeQuery(ranges []Range, upward bool) (statement repeated, args []any) {
+// rangeQueries shares the ranges out among the statements that select them.
+func (d *dialect) rangeQueries(ranges []Range) iter.Seq2[repeated, []any] {
+	var tops, down, up []any
 	for n, wanted := range ranges {
-		if wanted.Upward != upward {
-			continue
-		}
-		after := change.Entry{Rank: math.MaxInt64, ID: math.MaxInt64}
+		list, after := string(wanted.List), change.Entry{Rank: math.MaxInt64, ID: math.MaxInt64}
 		if wanted.After != nil {
 			after = *wanted.After
 		}
-		args = d.keysetArgs(args, n, string(wanted.List), after.Rank, after.ID, wanted.Limit)
+		switch {
+		case wanted.Upward:
+			up = d.keysetArgs(up, n, list, after.Rank, after.ID, wanted.Limit)
+		case wanted.After == nil && d.tops != (repeated{}):
+			tops = append(tops, n, list, wanted.Limit)
+		default:
+			down = d.keysetArgs(down, n, list, after.Rank, after.ID, wanted.Limit)
+		}
 	}
-	if upward {
-		return d.keyset(">", "place, id"), args
+	return func(yield func(repeated, []any) bool) {
+		_ = yield(d.tops, tops) && yield(d.keyset("<", "place DESC, id DESC"), down) && yield(d.keyset(">", "place, id"), up)
 	}
-	return d.keyset("<", "place DESC, id DESC"), args
 }
 
 // Top loads the first entries of a list.

@@ -24,6 +24,9 @@ func mysqlDialect() *dialect {
 		// Without the hint, a range is often found by reading from the start of its key's first column,
 		// and MariaDB takes quadratic time to weigh other indexes for a list of keys.
 		byKey = " FORCE INDEX (PRIMARY)"
+		// Each part of a UNION costs more, the more there are.
+		unionParts = 25
+		selectList = "(SELECT ?, place, id, mark FROM tf_entries" + byKey + " WHERE list = ?"
 	)
 	return &dialect{
 		kind: sqllog.MySQL,
@@ -39,12 +42,13 @@ func mysqlDialect() *dialect {
 		proposed:   func(column string) string { return "VALUES(" + column + ")" },
 		// MySQL does not use an index for (place, id) < (?, ?), so the comparison is spelt out.
 		keyset: func(compare, order string) repeated {
-			return repeated{most: 100, separator: " UNION ALL ", row: "(SELECT ?, place, id, mark FROM tf_entries" + byKey +
-				" WHERE list = ? AND (place " + compare + " ? OR place = ? AND id " + compare + " ?) ORDER BY " + order + " LIMIT ?)"}
+			return repeated{most: unionParts, separator: " UNION ALL ", row: selectList +
+				" AND (place " + compare + " ? OR place = ? AND id " + compare + " ?) ORDER BY " + order + " LIMIT ?)"}
 		},
 		keysetArgs: func(args []any, n int, list string, place, id int64, limit int) []any {
 			return append(args, n, list, place, place, id, limit)
 		},
+		tops: repeated{most: unionParts, separator: " UNION ALL ", row: selectList + " ORDER BY place DESC, id DESC LIMIT ?)"},
 	}
 }
 
