@@ -19,15 +19,14 @@ func (r *Read) List(query Query) (Answer, error) {
 			return Answer{}, err
 		}
 	}
-	blocking := len(r.account.Blocks) > 0
 	// A viewer with blocks gets the shared page if it shows nobody whom they block. That can't be told
 	// of a later page by number, whose start depends on every post before it.
-	if !key.feed.personal() && (!blocking || key.page <= 1) {
+	if !key.feed.personal() && (!r.blocking || key.page <= 1) {
 		shared, err := r.page(key)
 		if err != nil {
 			return Answer{}, err
 		}
-		if !blocking || !slices.ContainsFunc(shared.authors, r.account.Blocked) {
+		if !r.blocking || !slices.ContainsFunc(shared.authors, r.blocked) {
 			return r.answer(shared)
 		}
 	}

@@ -10,10 +10,10 @@ import (
 
 // Me answers the caller's profile, or false if they are not yet a user.
 func (r *Read) Me() (post.Profile, bool, error) {
-	if r.account.Num == 0 {
+	if r.num() == 0 {
 		return post.Profile{}, false, nil
 	}
-	me, found, err := r.reader.authors.Get(&r.ctx, r.account.Num)
+	me, found, err := r.reader.authors.Get(&r.ctx, r.num())
 	if !found {
 		return post.Profile{}, false, err
 	}
@@ -32,17 +32,17 @@ func (r *Read) user(field, id string) (int64, error) {
 // Relation answers whether the caller follows a user, and the other way round.
 func (r *Read) Relation(userID string) (following, followedBy bool, err error) {
 	other, err := r.user("toUserId", userID)
-	if err != nil || other == 0 || r.account.Num == 0 {
+	if err != nil || other == 0 || r.num() == 0 {
 		return false, false, err
 	}
-	follows := r.reader.follows.Want([]int64{r.account.Num, other})
+	follows := r.reader.follows.Want([]int64{r.num(), other})
 	if err := r.reader.cache.Fetch(&r.ctx, follows); err != nil {
 		return false, false, err
 	}
 	mine, _ := follows.Value(0)
 	theirs, _ := follows.Value(1)
 	_, following = slices.BinarySearch(mine, other)
-	_, followedBy = slices.BinarySearch(theirs, r.account.Num)
+	_, followedBy = slices.BinarySearch(theirs, r.num())
 	return following, followedBy, nil
 }
 

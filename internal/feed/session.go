@@ -10,21 +10,22 @@ import (
 
 // session is all that a hit needs to know of a viewer. It is kept by token, so that a signed-in
 // page costs one lookup more than an anonymous one, and dropped when the account or a reaction changes.
+//
+// Among thousands, a session is never in the processor's cache. With its key it fills two lines of that exactly.
 type session struct {
-	// caller is nil for an anonymous reader. What a hit needs of it is copied below, which saves
-	// the processor a cache miss.
-	caller *post.Caller
-	// expires is when the token must be verified again, in Unix nanoseconds.
-	expires   int64
-	admin     bool
-	account   post.Account
-	reactions tier.Set[int64]
+	// caller and account are nil for an anonymous reader. What a hit needs of them is copied below.
+	caller  *post.Caller
+	account *post.Account
+	// expires is when the token must be verified again, in Unix seconds.
+	expires         uint32
+	admin, blocking bool
+	reactions       tier.Set[int64]
 }
 
 // Resume signs in as a token did before, and returns its caller. Nil means that it must be verified.
 func (r *Read) Resume(token post.Fingerprint, now time.Time) *post.Caller {
 	known, ok := r.reader.sessions.Cached(&r.ctx, token)
-	if !ok || now.UnixNano() >= known.expires {
+	if !ok || now.Unix() >= int64(known.expires) {
 		return nil
 	}
 	r.session = known
@@ -36,8 +37,8 @@ func (r *Read) SignIn(caller *post.Caller) (err error) {
 	ttl := time.Until(caller.TrustedUntil)
 	r.session, err = r.reader.sessions.Build(&r.ctx, caller.Token, caller.Size(), ttl, func(ctx context.Context) (session, error) {
 		made, err := r.reader.sessionOf(ctx, caller)
-		if err == nil && made.account.Num != 0 {
-			made.reactions, err = r.reader.reactions.Of(ctx, made.account.Num)
+		if err == nil && made.num() != 0 {
+			made.reactions, err = r.reader.reactions.Of(ctx, made.num())
 		}
 		if caller.Metrics {
 			// Such a token reads no feeds, so it must never resume.
@@ -61,7 +62,20 @@ func (r *Reader) sessionOf(ctx context.Context, caller *post.Caller) (session, e
 	if err != nil {
 		return session{}, err
 	}
-	return session{caller: caller, expires: caller.TrustedUntil.UnixNano(), admin: caller.Admin, account: account}, nil
+	return session{
+		caller: caller, account: &account,
+		expires: uint32(caller.TrustedUntil.Unix()), admin: caller.Admin, blocking: len(account.Blocks) > 0,
+	}, nil
 }
 
-func (s *session) viewer() post.Viewer { return post.Viewer{Num: s.account.Num, Admin: s.admin} }
+// num is zero for a reader with no account.
+func (s *session) num() int64 {
+	if s.account == nil {
+		return 0
+	}
+	return s.account.Num
+}
+
+func (s *session) viewer() post.Viewer { return post.Viewer{Num: s.num(), Admin: s.admin} }
+
+func (s *session) blocked(user int64) bool { return s.blocking && s.account.Blocked(user) }

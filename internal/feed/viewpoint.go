@@ -13,7 +13,7 @@ type viewpoint struct {
 	reader    *Reader
 	ctx       context.Context
 	viewer    post.Viewer
-	account   post.Account
+	session   *session
 	sanctions post.Sanctions
 
 	follows    []int64
@@ -23,14 +23,14 @@ type viewpoint struct {
 // viewpoint looks things up through ctx, which inside a page's build makes them parts of the page.
 func (r *Reader) viewpoint(ctx context.Context, as *session) (viewpoint, error) {
 	sanctions, _, err := r.sanctions.Get(ctx, change.SiteKey)
-	return viewpoint{reader: r, ctx: ctx, viewer: as.viewer(), account: as.account, sanctions: sanctions}, err
+	return viewpoint{reader: r, ctx: ctx, viewer: as.viewer(), session: as, sanctions: sanctions}, err
 }
 
 func (r *Read) viewpoint() (viewpoint, error) { return r.reader.viewpoint(&r.ctx, &r.session) }
 
 func (v *viewpoint) sees(access post.Access) (bool, error) {
 	standing := v.sanctions.Standing(access.Author)
-	standing.Blocked = v.account.Blocked(access.Author)
+	standing.Blocked = v.session.blocked(access.Author)
 	if access.Visible == post.Followers {
 		follows, err := v.followed()
 		if err != nil {
