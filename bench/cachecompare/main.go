@@ -16,7 +16,7 @@ import (
 )
 
 func main() {
-	rounds := flag.Int("rounds", 5, "times that each contender runs each workload")
+	rounds := flag.Int("rounds", 11, "times that each contender runs each workload")
 	flag.Parse()
 	if *rounds < 1 {
 		log.Fatal("-rounds must be at least 1")
