@@ -136,7 +136,8 @@ func stallLoads(t *testing.T, n *node) (release func()) {
 		running.Go(func() {
 			took := sync.OnceFunc(taken.Done)
 			defer took()
-			_ = n.Store.View(ctx, func(context.Context) error {
+			// Cancelling the transaction itself would kill its connection, under the load that waits for it.
+			_ = n.Store.View(t.Context(), func(context.Context) error {
 				took()
 				<-ctx.Done()
 				return nil
