@@ -30,6 +30,8 @@ type dialect struct {
 	openTuples, closeTuples string
 	// byKey is a hint, put after a table's name, that forces the use of its primary key.
 	byKey string
+	// keysOnly, if set, is a query that keeps the rest of its transaction from scanning tables.
+	keysOnly string
 	// onConflict starts the assignments that turn an INSERT into an update of the row with this key.
 	onConflict func(key string) string
 	// proposed names, in those assignments, the value that the INSERT brought.

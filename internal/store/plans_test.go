@@ -158,6 +158,30 @@ func TestQueriesUseTheirKeys(t *testing.T) {
 	})
 }
 
+// PostgreSQL overestimates short lists when others are long, and would then read every list for a few.
+func TestCountTotalsReadsOnlyItsUsersLists(t *testing.T) {
+	var (
+		entries []ListEntry
+		idle    []int64
+	)
+	for n := range int64(manyRows) {
+		entries = append(entries, ListEntry{post.AuthorList(n % 200), change.Entry{Rank: n, ID: n, Mark: 1}})
+	}
+	for n := range int64(30) {
+		idle = append(idle, manyRows+n)
+	}
+	eachStore(t, func(t *testing.T, s *Store) {
+		mustUpdate(t, s, func(ctx context.Context, tx *Tx) error { return tx.InsertEntries(ctx, entries) })
+		analyze(t, s)
+		mustUpdate(t, s, func(ctx context.Context, tx *Tx) error {
+			if complaint := meter(t, tx)(func() error { return second(tx.CountTotals(ctx, idle)) }); complaint != "" {
+				t.Error(complaint)
+			}
+			return nil
+		})
+	})
+}
+
 func second[T any](_ T, err error) error { return err }
 
 // analyze does what a server soon does by itself.

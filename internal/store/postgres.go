@@ -29,11 +29,15 @@ func postgresDialect() *dialect {
 		bind:         bindPostgres,
 		chunk:        serverChunk,
 		openTuples:   "(VALUES ", closeTuples: ")",
+		// A few long lists make the planner take all for long. It would then read whole tables for
+		// a few users, and spend more on compiling the query than on running it.
+		keysOnly:   "SELECT set_config(name, 'off', true) FROM unnest('{enable_seqscan,enable_hashjoin,enable_mergejoin,jit}'::text[]) name",
 		onConflict: standardOnConflict,
 		proposed:   standardProposed,
 		// One plan serves all the ranges, and can't be a scan and sort of a list thought to be short.
 		keyset: func(compare, order string) repeated {
 			return repeated{
+				most: 200, // Many more look costly enough to compile, which takes longer than it saves.
 				head: "SELECT r.n, e.* FROM (VALUES ", row: "(?, ?, ?, ?, ?)", separator: ", ",
 				tail: ") r (n, list, place, id, size), LATERAL (SELECT place, id, mark FROM tf_entries WHERE list = r.list" +
 					" AND (place, id) " + compare + " (r.place, r.id) ORDER BY " + order + " LIMIT r.size) e",

@@ -31,7 +31,13 @@ func (r reader) CountReactions(ctx context.Context, postNums []int64) (map[int64
 }
 
 // CountTotals works out each user's totals from their lists and the counts of their posts.
+// It needs a transaction or a snapshot.
 func (r reader) CountTotals(ctx context.Context, nums []int64) (map[int64]post.UserCounts, error) {
+	if r.dialect.keysOnly != "" {
+		if err := r.query(ctx, r.dialect.keysOnly, nil, func(*sql.Rows) error { return nil }); err != nil {
+			return nil, err
+		}
+	}
 	statement := in("SELECT e.list, e.mark, COUNT(*), COALESCE(SUM(c.likes), 0), COALESCE(SUM(c.favs), 0)" +
 		" FROM tf_entries e LEFT JOIN tf_counts c ON e.mark <> 0 AND c.post = e.id WHERE e.list")
 	statement.tail += " GROUP BY e.list, e.mark"
