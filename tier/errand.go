@@ -16,6 +16,9 @@ type task interface {
 	install(stamp Position, life lifetime) bool
 	// loaded returns what the loader gave, for the shared tier. It has no encode if that failed.
 	loaded() outgoing
+	// loadedSince is loaded with the changes since a stamp replayed, and no encode if they can't be.
+	// The caller holds Cache.mu.
+	loadedSince(stamp Position) outgoing
 	fail(error)
 	// retire ends the errand. The caller holds Cache.mu.
 	retire()
@@ -70,6 +73,14 @@ func (e *errand[K, V]) loaded() outgoing {
 		return outgoing{name: e.sharedName(), topic: e.topic}
 	}
 	return e.table.kind.outgoing(e.key, e.topic, e.value)
+}
+
+func (e *errand[K, V]) loadedSince(stamp Position) outgoing {
+	value, _ := e.table.replaySince(stamp, e.key, e.topic, e.value, 0)
+	if value == nil {
+		return outgoing{name: e.sharedName(), topic: e.topic}
+	}
+	return e.table.kind.outgoing(e.key, e.topic, value)
 }
 
 func (e *errand[K, V]) install(stamp Position, life lifetime) bool {

@@ -84,6 +84,8 @@ func (f *flight) load(tasks []task) {
 		life := lifetime{now: now, expires: now + ttl, deadline: c.slotEnd(copied.topic, now+ttl)}
 		if copied.encode == nil || doubtful || !task.install(stamp, life) {
 			copied.encode = nil
+		} else if c.onProbation() {
+			copied.loadedBy = task
 		}
 		copied.stamp, copied.deadline, copied.ttl = stamp, life.deadline, time.Duration(ttl)
 		copies[i] = copied

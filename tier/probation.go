@@ -48,7 +48,7 @@ func (f *follower) watch() (judge func(failed bool)) {
 	}
 }
 
-// passProbation shares the oldest values, at the node's position, unless they have changed.
+// passProbation shares the oldest values, as they are at the node's position.
 func (c *Cache) passProbation(count int) {
 	passed := c.probation.values[:count]
 	c.probation.values = slices.Clone(c.probation.values[count:])
@@ -56,19 +56,24 @@ func (c *Cache) passProbation(count int) {
 		value := &passed[i]
 		if !c.journal.unchanged(value.stamp, value.topic) {
 			value.encode = nil
+			if value.loadedBy != nil {
+				value.encode = value.loadedBy.loadedSince(value.stamp).encode
+			}
 		}
-		value.stamp = c.journal.head()
+		value.stamp, value.loadedBy = c.journal.head(), nil
 	}
 	c.sharer.put(passed)
 }
 
-// failProbation drops all the values, and ends their leases.
+// failProbation drops the values that were newly loaded, and ends their leases.
 func (c *Cache) failProbation() {
 	failed := c.probation.values
 	c.probation = probation{breaks: c.probation.breaks + 1}
 	for i := range failed {
-		c.memory.apply(Change{Topic: failed[i].topic})
-		failed[i].encode = nil
+		if failed[i].loadedBy != nil {
+			c.memory.apply(Change{Topic: failed[i].topic})
+		}
+		failed[i] = outgoing{name: failed[i].name}
 	}
 	c.sharer.put(failed)
 }

@@ -85,3 +85,48 @@ func TestAValueAheadOfItsStampIsNotShared(t *testing.T) {
 		c.start().showsFrom(tier.FromLoader, 1, "kept")
 	})
 }
+
+func TestALoadIsSharedWithThePatchesThatCameDuringItsProbation(t *testing.T) {
+	withoutSnapshots(t, func(t *testing.T, c *cluster) {
+		c.db.commit(setItem(1, "a"), setItem(2, "a"))
+		other, n := c.start(), c.startResting()
+		c.db.commit(patchItem(1, "unheard"))
+		n.shows(1, "unheard")
+		n.shows(2, "a")
+		c.db.commit(patchItem(1, "later"), setItem(2, "replaced"))
+		c.settle()
+		other.showsFrom(tier.FromShared, 1, "later")
+		other.showsFrom(tier.FromLoader, 2, "replaced")
+	})
+}
+
+func TestALoadThatEndsDuringAPollWaitsForTheNext(t *testing.T) {
+	withoutSnapshots(t, func(t *testing.T, c *cluster) {
+		n, backup := c.start(), c.db.backup()
+		release := n.log.polls.hold()
+		elapse(200 * time.Millisecond)
+		c.db.commit(setItem(1, "lost"))
+		n.shows(1, "lost")
+		c.db.restore(backup)
+		n.log.polls.down.Store(true)
+		release()
+		c.settle()
+		n.log.polls.down.Store(false)
+		equal(t, "values shared", len(c.shared.dump()), 0)
+		n.showsFrom(tier.FromLoader, 1, absent)
+	})
+}
+
+func TestAHotValueThatIsRenewedInAnOutageIsKept(t *testing.T) {
+	inCluster(t, withShared, func(t *testing.T, c *cluster) {
+		n := c.startWith(tier.Options{TTL: 2 * time.Second, ServeStale: time.Minute})
+		n.showsFrom(tier.FromLoader, 1, absent)
+		n.log.polls.down.Store(true)
+		n.loads.down.Store(true)
+		c.shared.down.Store(true)
+		for range 500 {
+			n.shows(1, absent)
+			elapse(10 * time.Millisecond)
+		}
+	})
+}
