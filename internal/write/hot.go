@@ -14,7 +14,7 @@ import (
 
 const (
 	rankingSize = 1000
-	// candidates is how many of the newest listed posts are ranked, which bounds the work.
+	// candidates is how many of the newest listed posts are ranked.
 	candidates = 10_000
 	// rankingPeriod is in seconds.
 	rankingPeriod = 60
@@ -68,11 +68,7 @@ func newest(rankings []change.Entry) int64 {
 
 // hottest returns the ids of the best recent posts, best first.
 func (w *Writer) hottest(ctx context.Context) ([]int64, error) {
-	sanctions, err := w.store.Sanctions(ctx)
-	if err != nil {
-		return nil, err
-	}
-	recent, err := w.store.Top(ctx, post.PublicList, candidates)
+	recent, err := w.recentPosts(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -87,9 +83,7 @@ func (w *Writer) hottest(ctx context.Context) ([]int64, error) {
 	now := w.now()
 	posts := make([]scored, 0, len(recent))
 	for _, entry := range recent {
-		if sanctions.Standing(post.AccessOf(entry.Mark).Author) == (post.Standing{}) {
-			posts = append(posts, scored{entry, heat(counts[entry.ID], now.Sub(time.UnixMicro(entry.Rank)))})
-		}
+		posts = append(posts, scored{entry, heat(counts[entry.ID], now.Sub(time.UnixMicro(entry.Rank)))})
 	}
 	slices.SortFunc(posts, func(a, b scored) int { return cmp.Or(cmp.Compare(b.heat, a.heat), a.Compare(b.Entry)) })
 	best := make([]int64, min(len(posts), rankingSize))
@@ -97,6 +91,30 @@ func (w *Writer) hottest(ctx context.Context) ([]int64, error) {
 		best[i] = posts[i].ID
 	}
 	return best, nil
+}
+
+// recentPosts returns the candidates. It reads on past the posts of suspended and erased authors,
+// or a spammer's would leave nothing to rank.
+func (w *Writer) recentPosts(ctx context.Context) (recent []change.Entry, err error) {
+	sanctions, err := w.store.Sanctions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for next := (store.Range{List: post.PublicList, Limit: candidates}); ; {
+		found, err := w.store.Entries(ctx, []store.Range{next})
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range found[0] {
+			if sanctions.Standing(post.AccessOf(entry.Mark).Author) == (post.Standing{}) {
+				recent = append(recent, entry)
+			}
+		}
+		if len(recent) >= candidates || len(found[0]) < candidates {
+			return recent[:min(len(recent), candidates)], nil
+		}
+		next.After = &found[0][candidates-1]
+	}
 }
 
 // heat counts a fav as two likes. It falls with age, so that a day-old post needs about fifty times

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tierfeed/tierfeed/internal/change"
 	"github.com/tierfeed/tierfeed/internal/post"
 	"github.com/tierfeed/tierfeed/internal/store"
 	"github.com/tierfeed/tierfeed/tier"
@@ -167,6 +168,21 @@ func TestTheHotFeedIsRankedOnceAMinuteAndKeptForAnHour(t *testing.T) {
 		rankAfter(90*time.Second, 3)
 		if left := must(s.store.Entries(s.ctx, []store.Range{{List: first, Limit: 1}}))[0]; len(left) != 0 {
 			t.Error("the expired ranking's entries are still there")
+		}
+	})
+}
+
+func TestASuspendedAuthorsFloodLeavesTheHotFeedToOthers(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		honest, spam := s.publish("a"), s.load(s.publish("spammer"))
+		flood := make([]store.ListEntry, candidates)
+		for i := range flood {
+			flood[i] = store.ListEntry{List: post.PublicList, Entry: change.Entry{Rank: spam.PublishTime + 1, ID: int64(i + 1), Mark: spam.Mark()}}
+		}
+		s.check(s.do(s.ctx, func(u *unit) error { return u.tx.InsertEntries(u.ctx, flood) }))
+		s.check(s.EditUser(s.ctx, admin(), "spammer", post.ProfileFields{}, new(true)))
+		if best := must(s.hottest(s.ctx)); !slices.Equal(best, []int64{honest}) {
+			t.Errorf("the ranking is %v, want only %d", best, honest)
 		}
 	})
 }
