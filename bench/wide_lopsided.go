@@ -13,8 +13,11 @@ import (
 	"github.com/tierfeed/tierfeed/internal/testenv"
 )
 
-// crowd is the number of a spammer's posts, and of a star's followers.
-const crowd = 100_000
+const (
+	// crowd is the number of a spammer's posts, and of a star's followers.
+	crowd     = 100_000
+	maxOffset = 10_000
+)
 
 // lopsided times shapes that would slow every other row, so they get a small SQLite site of their own.
 func lopsided(b *bench) error {
@@ -45,8 +48,8 @@ func lopsided(b *bench) error {
 		{"Public feed under " + count(crowd) + " posts of a suspended author", func(i int) call {
 			return n.publicPage(anonymous, fmt.Sprint("page=", i+1))
 		}},
-		{"The last of " + count(crowd) + " followers, by offset", func(i int) call {
-			return call{path: fmt.Sprint("relation/followers?userId=star&offset=", crowd-corpus.PageSize*(i+1)), token: n.token(i)}
+		{count(crowd) + " followers, at the highest offsets", func(i int) call {
+			return call{path: fmt.Sprint("relation/followers?userId=star&offset=", maxOffset-corpus.PageSize*i), token: n.token(i)}
 		}},
 	})
 }
