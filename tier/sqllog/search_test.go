@@ -1,6 +1,7 @@
 package sqllog
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -77,6 +78,20 @@ func TestTrimKeepsRetentionAndTheHead(t *testing.T) {
 		check(t, l.trim(t.Context(), time.Hour))
 		if oldest(t, l) != last.Seq {
 			t.Fatalf("the log starts at %d, want the head, %d", oldest(t, l), last.Seq)
+		}
+	})
+}
+
+func TestTrimDeletesFewerCommitsAtOnceIfTheyAreLarge(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, d database) {
+		l := d.open(t)
+		keep := int64(appendAll(t, l, 9)[8].Seq)
+		// As if each of the first five had half the limit.
+		exec(t, l, `UPDATE {log} SET total = CASE WHEN seq < 5 THEN seq ELSE 5 END * ?`, int64(trimBytes/2))
+		var bounds []int64
+		check(t, l.search(t.Context(), func(s *search) { bounds = s.chunks(keep) }))
+		if want := []int64{1, 4, keep}; !slices.Equal(bounds, want) {
+			t.Fatalf("the chunks are bounded by %v, want %v", bounds, want)
 		}
 	})
 }

@@ -10,7 +10,10 @@ import (
 const (
 	// Each delete is small and followed by a pause, since on SQLite it holds up every writer.
 	trimChunk = 500
-	trimPause = 5 * time.Millisecond
+	trimBytes = 4 << 20
+	// maxTrimChunks bounds the search of one pass.
+	maxTrimChunks = 2000
+	trimPause     = 5 * time.Millisecond
 
 	minTrimInterval = 10 * time.Millisecond
 	maxTrimInterval = 30 * time.Second
@@ -33,16 +36,31 @@ func (l *Log) keepTrimmed(ctx context.Context, retention time.Duration, logger *
 func (l *Log) trim(ctx context.Context, retention time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, trimTimeout)
 	defer cancel()
-	var from, keep int64
-	if err := l.search(ctx, func(s *search) { from, keep = s.oldest, s.aged(retention) }); err != nil {
+	var bounds []int64
+	if err := l.search(ctx, func(s *search) { bounds = s.chunks(s.aged(retention)) }); err != nil {
 		return err
 	}
-	for query := l.sql(deleteRows); from < keep && pause(ctx, trimPause); from += trimChunk {
-		if _, err := l.db.ExecContext(ctx, query, from, min(from+trimChunk, keep)); err != nil {
+	for query := l.sql(deleteRows); len(bounds) > 1 && pause(ctx, trimPause); bounds = bounds[1:] {
+		if _, err := l.db.ExecContext(ctx, query, bounds[0], bounds[1]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// chunks returns the bounds of small runs of commits, from the oldest up to keep. Rows alone are no
+// measure: an import's are a megabyte each.
+func (s *search) chunks(keep int64) []int64 {
+	bounds := []int64{s.oldest}
+	for from := s.oldest; from < keep && len(bounds) <= maxTrimChunks; {
+		end, before := min(from+trimChunk, keep), s.row(from).total
+		tooLarge := func(last int64) bool { return s.row(last).total-before > trimBytes }
+		if tooLarge(end - 1) {
+			end = bisect(from+1, end, tooLarge)
+		}
+		bounds, from = append(bounds, end), end
+	}
+	return bounds
 }
 
 // pause waits for d, and reports whether the context is still live.
