@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redis/rueidis"
+
 	"github.com/tierfeed/tierfeed/internal/testenv"
 	"github.com/tierfeed/tierfeed/tier"
 )
@@ -27,6 +29,7 @@ func TestContract(t *testing.T) {
 			"flushed":          testFlushed,
 			"notices":          testNotices,
 			"cancelled caller": testCancelledCaller,
+			"crowd":            testCrowd,
 		} {
 			t.Run(name, func(t *testing.T) { test(t, d, connect(t, d.url)) })
 		}
@@ -210,4 +213,29 @@ func TestEachCallIsOneRoundTrip(t *testing.T) {
 	if fewest != 4 {
 		t.Fatalf("four calls took %d round trips", fewest)
 	}
+}
+
+// unanswered is a command that Redis never answers, on the key's shard.
+func unanswered(s *session, key string) rueidis.Commands {
+	return rueidis.Commands{s.client.B().Blpop().Key(leaseKey(key)).Timeout(0).Build()}
+}
+
+func testCrowd(t *testing.T, d deployment, shared *Tier) {
+	keys, records := batch("crowd", 1)
+	check(t, shared.Put(t.Context(), records))
+	for range maxConnections {
+		go func() {
+			_, _ = shared.call(t.Context(), func(s *session) rueidis.Commands { return unanswered(s, keys[0]) })
+		}()
+	}
+	eventually(t, "every pooled connection is taken", func() bool {
+		blocked := 0
+		for _, server := range d.servers {
+			clients, err := server.Do("CLIENT", "LIST")
+			check(t, err)
+			blocked += strings.Count(clients.(string), "cmd=blpop")
+		}
+		return blocked == maxConnections
+	})
+	expectValues(t, shared, keys, keys...)
 }

@@ -182,3 +182,13 @@ func TestLiveSubscriptionIsKept(t *testing.T) {
 		t.Fatal("an echo woke the listener, or it subscribed again")
 	}
 }
+
+func TestSharedConnectionThatIsOpenButDeadIsReplaced(t *testing.T) {
+	t.Parallel()
+	shared := open(t, testenv.NewRedis(t).URL(), Options{})
+	var first *session
+	eventually(t, "the tier is healthy", func() bool { first = shared.healthy.Load(); return first != nil })
+	go func() { _, _ = first.send(t.Context(), patience, unanswered(first, "a"), true) }()
+	receive(t, first.ended.Done(), "the session ends")
+	expectService(t, shared)
+}

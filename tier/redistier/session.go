@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/rueidis"
@@ -28,6 +29,8 @@ var errTimeout = errors.New("no answer in time")
 type session struct {
 	client  rueidis.Client
 	cluster bool
+	// calls counts those under way.
+	calls atomic.Int64
 	// ended closes every socket of the session, which releases whatever waits inside the client.
 	ended context.Context
 	end   context.CancelFunc
@@ -44,7 +47,7 @@ func dial(ctx context.Context, option rueidis.ClientOption) (*session, error) {
 	option.ClusterOption.MaxMovedRedirections = maxRedirects
 	option.ReadBufferEachConn, option.WriteBufferEachConn = bufferSize, bufferSize
 	option.RingScaleEachConn = 8
-	option.PipelineMultiplex = -1 // one shared connection, for the client's own commands
+	option.PipelineMultiplex = -1 // one shared connection, for calls that the pool has no room for
 	// Calls are batches already. On a connection of its own, one passes through two goroutines fewer.
 	option.DisableAutoPipelining, option.BlockingPoolSize = true, maxConnections
 	option.DisableCache, option.DisableRetry = true, true
@@ -91,8 +94,13 @@ func (c sessionConn) Close() error {
 
 // send returns the commands' results, or the gravest of their errors. The client ignores contexts
 // while it dials, so it waits on a goroutine of its own, which lasts until Redis answers or the
-// session ends.
-func (s *session) send(ctx context.Context, timeout time.Duration, commands rueidis.Commands) ([]rueidis.RedisResult, error) {
+// session ends. Pipelined commands go on the shared connection instead of a pooled one.
+func (s *session) send(ctx context.Context, timeout time.Duration, commands rueidis.Commands, pipelined bool) ([]rueidis.RedisResult, error) {
+	if pipelined {
+		for i := range commands {
+			commands[i] = commands[i].ToPipe()
+		}
+	}
 	answer := make(chan []rueidis.RedisResult, 1)
 	go func() { answer <- s.client.DoMulti(context.Background(), commands...) }()
 	timer := time.NewTimer(timeout)

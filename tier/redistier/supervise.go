@@ -61,9 +61,10 @@ func (t *Tier) supervise() {
 // watch probes a session now and then, and at once when a call has tripped the breaker. So one late
 // answer keeps Redis out of use for one round trip. It returns when the session is of no more use.
 func (t *Tier) watch(s *session, report func(error)) error {
-	for {
+	// The pool and the shared connection can die apart, so probes take them in turn.
+	for pipelined := false; ; pipelined = !pipelined {
 		began := time.Now()
-		if err := s.probe(t.timeout + probeGrace); sick(err) {
+		if err := s.probe(t.timeout+probeGrace, pipelined); sick(err) {
 			return err
 		}
 		next := probeInterval
@@ -85,7 +86,7 @@ func (t *Tier) watch(s *session, report func(error)) error {
 
 // probe deletes keys that do not exist. A full server allows that, and one that has become a
 // replica does not.
-func (s *session) probe(timeout time.Duration) error {
+func (s *session) probe(timeout time.Duration, pipelined bool) error {
 	commands := make(rueidis.Commands, 1)
 	if s.cluster {
 		commands = make(rueidis.Commands, clusterProbes)
@@ -93,7 +94,7 @@ func (s *session) probe(timeout time.Duration) error {
 	for i := range commands {
 		commands[i] = s.client.B().Del().Key("{" + strconv.Itoa(i) + "}:probe").Build()
 	}
-	_, err := s.send(s.ended, timeout, commands)
+	_, err := s.send(s.ended, timeout, commands, pipelined)
 	return err
 }
 

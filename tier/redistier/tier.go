@@ -114,7 +114,10 @@ func (t *Tier) call(ctx context.Context, build func(*session) rueidis.Commands) 
 		return nil, ErrDown
 	}
 	t.roundTrips.Add(1)
-	results, err := s.send(ctx, t.timeout, build(s))
+	// Waiting for a pooled connection would make a burst of calls time out on a healthy server.
+	crowded := s.calls.Add(1) > maxConnections
+	results, err := s.send(ctx, t.timeout, build(s), crowded)
+	s.calls.Add(-1)
 	if err == nil {
 		return results, nil
 	}
