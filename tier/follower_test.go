@@ -28,8 +28,10 @@ func TestPublishOfTheNextCommitNeedsNoQuery(t *testing.T) {
 		n := c.start()
 		polls := n.log.polls.count()
 		n.write(setItem(1, "a"))
-		n.shows(1, "a")
+		// Counted before the read, whose load brings a poll of its own.
+		synctest.Wait()
 		equal(t, "polls", n.log.polls.count(), polls)
+		n.shows(1, "a")
 	})
 }
 
