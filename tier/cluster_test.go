@@ -101,8 +101,10 @@ type cluster struct {
 	t         tester
 	setup     setup
 	snapshots bool
-	db        *database
-	shared    *fakeShared
+	// unpatchable items are the kind that goes on probation.
+	unpatchable bool
+	db          *database
+	shared      *fakeShared
 }
 
 func newCluster(t tester, s setup) *cluster {
@@ -176,11 +178,11 @@ func (c *cluster) startWith(options tier.Options) *node {
 		// The node subscribes in the background.
 		synctest.Wait()
 	}
-	n.items = tier.NewItems(n.cache, tier.ItemOptions[int, string]{
-		Name:   "item",
-		Load:   n.loadItems,
-		Replay: func(_ string, patch []byte) (string, bool) { return string(patch), true },
-	})
+	items := tier.ItemOptions[int, string]{Name: "item", Load: n.loadItems}
+	if !c.unpatchable {
+		items.Replay = func(_ string, patch []byte) (string, bool) { return string(patch), true }
+	}
+	n.items = tier.NewItems(n.cache, items)
 	n.lists = tier.NewLists(n.cache, tier.ListOptions[string, int]{
 		Name: "list",
 		Load: func(ctx context.Context, r tier.Range[string, int]) ([]tier.Entry[int], error) {
@@ -294,7 +296,7 @@ func (n *node) showsFrom(source tier.Source, key int, want string) {
 	n.settle()
 }
 
-// settle lets the backfill end. Without snapshots, that takes the next poll.
+// settle lets the backfill end. After a probation, that takes the next poll.
 func (c *cluster) settle() {
 	if c.setup != alone && !c.snapshots {
 		time.Sleep(10 * time.Millisecond)

@@ -3,6 +3,7 @@ package tier
 import (
 	"context"
 	"fmt"
+	"time"
 )
 
 // task is an errand as its flight sees it, whatever its type.
@@ -14,11 +15,10 @@ type task interface {
 	// install brings the value from its stamp up to date and caches it, or reports false.
 	// The caller holds Cache.mu.
 	install(stamp Position, life lifetime) bool
-	// loaded returns what the loader gave, for the shared tier. It has no encode if that failed.
-	loaded() outgoing
-	// loadedSince is loaded with the changes since a stamp replayed, and no encode if they can't be.
-	// The caller holds Cache.mu.
-	loadedSince(stamp Position) outgoing
+	patchable() bool
+	// keepLoaded installs what the loader gave, if asked to, and returns it for the shared tier.
+	// What is not installed only ends its lease. The caller holds Cache.mu.
+	keepLoaded(keep bool, stamp Position, now, ttl int64) outgoing
 	fail(error)
 	// retire ends the errand. The caller holds Cache.mu.
 	retire()
@@ -50,6 +50,7 @@ type errand[K comparable, V any] struct {
 
 func (e *errand[K, V]) sharedName() string { return e.table.kind.sharedName(e.key, e.topic) }
 func (e *errand[K, V]) loader() loader     { return e.table }
+func (e *errand[K, V]) patchable() bool    { return e.table.kind.replay != nil }
 
 func (e *errand[K, V]) fail(err error) {
 	e.value, e.err = nil, fmt.Errorf("tier: loading %s: %w", e.table.name, err)
@@ -68,19 +69,16 @@ func (e *errand[K, V]) decode(from envelope) bool {
 	}) == nil
 }
 
-func (e *errand[K, V]) loaded() outgoing {
-	if e.err != nil {
-		return outgoing{name: e.sharedName(), topic: e.topic}
+func (e *errand[K, V]) keepLoaded(keep bool, stamp Position, now, ttl int64) outgoing {
+	c := e.table.cache
+	life := lifetime{now: now, expires: now + ttl, deadline: c.slotEnd(e.topic, now+ttl)}
+	if !keep || e.err != nil || !e.install(stamp, life) {
+		return outgoing{name: e.sharedName()}
 	}
-	return e.table.kind.outgoing(e.key, e.topic, e.value)
-}
-
-func (e *errand[K, V]) loadedSince(stamp Position) outgoing {
-	value, _ := e.table.replaySince(stamp, e.key, e.topic, e.value, 0)
-	if value == nil {
-		return outgoing{name: e.sharedName(), topic: e.topic}
-	}
-	return e.table.kind.outgoing(e.key, e.topic, value)
+	copied := e.table.kind.outgoing(e.key, e.topic, e.value)
+	copied.stamp, copied.deadline, copied.ttl = c.journal.head(), life.deadline, time.Duration(ttl)
+	copied.newlyLoaded = true
+	return copied
 }
 
 func (e *errand[K, V]) install(stamp Position, life lifetime) bool {

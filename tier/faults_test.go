@@ -28,7 +28,7 @@ func TestNoFaultGivesAStaleRead(t *testing.T) {
 // and to a set, so every read tells which write it is as new as.
 func checkFreshness(t *rapid.T) {
 	c := newCluster(t, withShared)
-	c.snapshots = rapid.Bool().Draw(t, "snapshots")
+	c.snapshots, c.unpatchable = rapid.Bool().Draw(t, "snapshots"), rapid.Bool().Draw(t, "unpatchable")
 	options := tier.Options{MaxBytes: rapid.SampledFrom([]int64{16 << 10, 1 << 20}).Draw(t, "budget"), MaxLoads: 1000}
 	nodes := []*node{c.startWith(options), c.startWith(options), c.startWith(options)}
 	anyNode := rapid.SampledFrom(upTo(len(nodes)))

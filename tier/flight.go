@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -64,13 +65,13 @@ func (f *flight) load(tasks []task) {
 	c := f.cache
 	f.source = FromLoader
 	stamp, err := f.callLoaders(tasks)
+	// Patches replayed on a value that is ahead would take it through states that never were.
+	waits := !c.loadsMayBeAhead() || slices.ContainsFunc(tasks, task.patchable)
+	keep := err == nil && (!waits || f.catchUp(stamp))
 	if err != nil {
 		for _, task := range tasks {
 			task.fail(err)
 		}
-	} else if c.options.Snapshots {
-		// If this fails, the stamp is ahead of the journal: the values serve this flight alone.
-		_ = c.Await(c.ctx, stamp)
 	}
 
 	// What was loaded together expires together, and so is loaded together again.
@@ -78,19 +79,24 @@ func (f *flight) load(tasks []task) {
 	copies := make([]outgoing, len(tasks))
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	doubtful := c.onProbation() && f.breaks != c.probation.breaks
+	keep = keep && (!c.loadsMayBeAhead() || f.breaks == c.probation.breaks)
 	for i, task := range tasks {
-		copied := task.loaded()
-		life := lifetime{now: now, expires: now + ttl, deadline: c.slotEnd(copied.topic, now+ttl)}
-		if copied.encode == nil || doubtful || !task.install(stamp, life) {
-			copied.encode = nil
-		} else if c.onProbation() {
-			copied.loadedBy = task
-		}
-		copied.stamp, copied.deadline, copied.ttl = stamp, life.deadline, time.Duration(ttl)
-		copies[i] = copied
+		copies[i] = task.keepLoaded(keep, stamp, now, ttl)
 	}
-	c.share(copies)
+	if waits {
+		c.sharer.put(copies)
+	} else {
+		c.share(copies)
+	}
+}
+
+// catchUp brings the node up to whatever the loaders saw. If it can't, their values serve this flight alone.
+func (f *flight) catchUp(stamp Position) bool {
+	c := f.cache
+	if c.loadsMayBeAhead() {
+		return !c.follower.failing.Load() && c.follower.sync(c.ctx) == nil
+	}
+	return c.Await(c.ctx, stamp) == nil
 }
 
 // callLoaders takes a turn, and returns the position that the loaders saw, or at least saw.

@@ -5,23 +5,24 @@ import (
 	"time"
 )
 
-// probation holds values that were loaded outside a snapshot. Such a value is stamped with the
-// node's position before the load, but may show later commits. If the database then lost those, as
-// in a failover, nothing would ever correct it. So it is shared only once a poll has seen every
-// commit that it may show, and is dropped if the log went out of sight before that.
-// Cache.mu guards it.
+// probation holds the items that were loaded outside a snapshot, and handed out without waiting for
+// a poll. Such a value is stamped with the node's position, but may show later commits. If the
+// database then lost those, as in a failover, nothing would ever correct it. So it is shared only
+// once a poll has seen every commit that it may show, and is dropped if the log went out of sight
+// before that. Cache.mu guards it.
 type probation struct {
 	values []outgoing
 	// breaks counts the times that the log went out of sight.
 	breaks uint64
 }
 
-// onProbation reports whether loaded values may be ahead of their stamps.
-func (c *Cache) onProbation() bool { return c.follower != nil && !c.options.Snapshots }
+// loadsMayBeAhead reports whether a loaded value may show logged commits beyond its stamp.
+func (c *Cache) loadsMayBeAhead() bool { return c.follower != nil && !c.options.Snapshots }
 
-// share passes loaded values on to the shared tier, if there is one. The caller holds Cache.mu.
+// share passes values on to the shared tier, after a probation if they may be ahead of the node.
+// The caller holds Cache.mu.
 func (c *Cache) share(values []outgoing) {
-	if !c.onProbation() || !slices.ContainsFunc(values, func(value outgoing) bool { return value.encode != nil }) {
+	if !c.loadsMayBeAhead() || !slices.ContainsFunc(values, func(value outgoing) bool { return value.encode != nil }) {
 		c.sharer.put(values)
 		return
 	}
@@ -48,7 +49,7 @@ func (f *follower) watch() (judge func(failed bool)) {
 	}
 }
 
-// passProbation shares the oldest values, as they are at the node's position.
+// passProbation shares the oldest values, at the node's position, unless they have changed.
 func (c *Cache) passProbation(count int) {
 	passed := c.probation.values[:count]
 	c.probation.values = slices.Clone(c.probation.values[count:])
@@ -56,11 +57,8 @@ func (c *Cache) passProbation(count int) {
 		value := &passed[i]
 		if !c.journal.unchanged(value.stamp, value.topic) {
 			value.encode = nil
-			if value.loadedBy != nil {
-				value.encode = value.loadedBy.loadedSince(value.stamp).encode
-			}
 		}
-		value.stamp, value.loadedBy = c.journal.head(), nil
+		value.stamp = c.journal.head()
 	}
 	c.sharer.put(passed)
 }
@@ -70,10 +68,10 @@ func (c *Cache) failProbation() {
 	failed := c.probation.values
 	c.probation = probation{breaks: c.probation.breaks + 1}
 	for i := range failed {
-		if failed[i].loadedBy != nil {
+		if failed[i].newlyLoaded {
 			c.memory.apply(Change{Topic: failed[i].topic})
 		}
-		failed[i] = outgoing{name: failed[i].name}
+		failed[i].encode = nil
 	}
 	c.sharer.put(failed)
 }

@@ -8,8 +8,12 @@ import (
 	"github.com/tierfeed/tierfeed/tier"
 )
 
-func withoutSnapshots(t *testing.T, test func(*testing.T, *cluster)) {
-	synctest.Test(t, func(t *testing.T) { test(t, newCluster(t, withShared)) })
+func withProbation(t *testing.T, test func(*testing.T, *cluster)) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newCluster(t, withShared)
+		c.unpatchable = true
+		test(t, c)
+	})
 }
 
 // startResting starts a node whose next poll is 10 ms away.
@@ -21,7 +25,7 @@ func (c *cluster) startResting() *node {
 }
 
 func TestALoadWaitsForNoPollAndIsSharedAfterTheNext(t *testing.T) {
-	withoutSnapshots(t, func(t *testing.T, c *cluster) {
+	withProbation(t, func(t *testing.T, c *cluster) {
 		n := c.startResting()
 		polls := n.log.polls.count()
 		equal(t, "wait", timed(func() {
@@ -53,7 +57,7 @@ func TestACommitThatOnlyALoadSawIsForgottenWhenItIsLost(t *testing.T) {
 	} {
 		for when, slowLoad := range map[string]bool{" after the load": false, " during the load": true} {
 			t.Run(name+when, func(t *testing.T) {
-				withoutSnapshots(t, func(t *testing.T, c *cluster) {
+				withProbation(t, func(t *testing.T, c *cluster) {
 					n := c.startResting()
 					n.shows(2, absent)
 					backup := c.db.backup()
@@ -76,7 +80,7 @@ func TestACommitThatOnlyALoadSawIsForgottenWhenItIsLost(t *testing.T) {
 }
 
 func TestAValueAheadOfItsStampIsNotShared(t *testing.T) {
-	withoutSnapshots(t, func(t *testing.T, c *cluster) {
+	withProbation(t, func(t *testing.T, c *cluster) {
 		c.db.commit(setItem(1, "kept"))
 		n, backup := c.start(), c.db.backup()
 		c.db.commit(patchItem(1, "lost"))
@@ -86,22 +90,28 @@ func TestAValueAheadOfItsStampIsNotShared(t *testing.T) {
 	})
 }
 
-func TestALoadIsSharedWithThePatchesThatCameDuringItsProbation(t *testing.T) {
-	withoutSnapshots(t, func(t *testing.T, c *cluster) {
-		c.db.commit(setItem(1, "a"), setItem(2, "a"))
+func TestAValueThatCanBePatchedIsNeverAheadOfTheNode(t *testing.T) {
+	inCluster(t, withShared, func(t *testing.T, c *cluster) {
+		c.db.commit(listItem("all", 1, true))
 		other, n := c.start(), c.startResting()
-		c.db.commit(patchItem(1, "unheard"))
-		n.shows(1, "unheard")
-		n.shows(2, "a")
-		c.db.commit(patchItem(1, "later"), setItem(2, "replaced"))
-		c.settle()
-		other.showsFrom(tier.FromShared, 1, "later")
-		other.showsFrom(tier.FromLoader, 2, "replaced")
+		var last tier.Commit
+		for id := 1; id <= 2; id++ {
+			last = c.db.commit(listItem("all", id, false), listItem("all", id+1, true))
+		}
+		for _, reader := range []*node{n, other} {
+			page, err := reader.lists.Page(t.Context(), "all", "", 5)
+			noError(t, err)
+			equal(t, "page", page.IDs, []int{3})
+			// Otherwise the first patch would yet put 2 beside 3.
+			equal(t, "position", reader.cache.Stats().Position, last.Position)
+			synctest.Wait()
+		}
+		other.loaded(0)
 	})
 }
 
 func TestALoadThatEndsDuringAPollWaitsForTheNext(t *testing.T) {
-	withoutSnapshots(t, func(t *testing.T, c *cluster) {
+	withProbation(t, func(t *testing.T, c *cluster) {
 		n, backup := c.start(), c.db.backup()
 		release := n.log.polls.hold()
 		elapse(200 * time.Millisecond)

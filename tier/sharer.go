@@ -43,8 +43,8 @@ type outgoing struct {
 	stamp       Position
 	deadline    int64
 	ttl         time.Duration
-	// loadedBy is set while a newly loaded value is on probation, and not for a hot one's renewal.
-	loadedBy task
+	// newlyLoaded is false for the renewal of a hot value.
+	newlyLoaded bool
 }
 
 func startSharer(c *Cache) *sharer {

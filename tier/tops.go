@@ -8,7 +8,7 @@ import (
 // maxCutAttempts bounds the fetches for lists that are invalidated as fast as they are loaded.
 const maxCutAttempts = 4
 
-// tops returns the lists' top spans as they were at one position, so that with snapshots a merged
+// tops returns the lists' top spans as they were at one position, so that with a log a merged
 // walk never shows an addition to one list without an earlier addition to another. Only while one is
 // invalidated over and over, as by a bulk load, does it settle for spans that are each fresh.
 func (l *Lists[K, ID]) tops(ctx context.Context, s scope, lists []K) (*Batch[spanKey[K, ID], span[ID]], error) {
