@@ -71,7 +71,9 @@ func (s *Server) Drain(ctx context.Context) error {
 	for start := time.Now(); s.connections() > 0 && time.Since(start) < idleGrace; {
 		time.Sleep(5 * time.Millisecond)
 	}
+	s.gate.hurry()
 	if err := s.http.ShutdownWithContext(ctx); err != nil && !errors.Is(err, net.ErrClosed) {
+		defer s.gate.closeAll() // Nothing else would time them out.
 		return fmt.Errorf("gave up on %d connections: %w", s.connections(), err)
 	}
 	return nil

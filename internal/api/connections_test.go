@@ -342,3 +342,46 @@ func TestADrainEndsBusyConnectionsWithAnAnswer(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+// drainWithHalfARequest drains a server while a used connection has sent only part of its next headers.
+func drainWithHalfARequest(ctx context.Context, t *testing.T, requestWait time.Duration) error {
+	t.Helper()
+	server := api.New(newSite(t).Options)
+	server.SetWaits(requestWait, time.Hour)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	served := make(chan error, 1)
+	go func() { served <- server.Serve(listener) }()
+	w := dial(t, listener.Addr().String())
+	// The answer to the first is held back until the server has begun on the second.
+	w.send("GET /healthz HTTP/1.1\r\nHost: test\r\n\r\nGET /healthz HTTP/1.1\r\nHo")
+	w.want(200, "ok")
+	if err := errors.Join(listener.Close(), <-served); err != nil {
+		t.Fatal(err)
+	}
+
+	drained := server.Drain(ctx)
+	_ = w.SetReadDeadline(time.Now().Add(10 * time.Second))
+	if answer, err := io.ReadAll(w.answers); len(answer) > 0 || errors.Is(err, os.ErrDeadlineExceeded) {
+		t.Errorf("after the drain came %q and %v", answer, err)
+	}
+	return drained
+}
+
+func TestAStalledRequestDoesNotFailADrain(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 15*time.Second)
+	defer cancel()
+	if err := drainWithHalfARequest(ctx, t, time.Second); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestADrainThatGivesUpLeavesNoConnection(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := drainWithHalfARequest(ctx, t, time.Hour); !errors.Is(err, context.Canceled) {
+		t.Errorf("the drain ended with %v", err)
+	}
+}

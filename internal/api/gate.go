@@ -102,6 +102,16 @@ func (g *gate) closeQuietest(now time.Duration) bool {
 
 func (g *gate) closeOverdue(now time.Duration) { g.close(g.quietSince(now - g.longestWait)) }
 
+// hurry gives every client that the node is waiting to hear from the short wait, which a drain outlasts.
+func (g *gate) hurry() {
+	deadline := time.Now().Add(g.requestWait)
+	for conn := range g.seats.Range {
+		_ = conn.SetReadDeadline(deadline) // It fails only where the read will.
+	}
+}
+
+func (g *gate) closeAll() { g.close(g.quietSince(math.MaxInt64)) }
+
 // quiet is a seat as it was at one moment.
 type quiet struct {
 	conn  net.Conn
