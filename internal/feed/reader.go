@@ -32,7 +32,7 @@ type Reader struct {
 	cache      *tier.Cache
 	db         *store.Store
 	links      post.Links
-	signingKey []byte
+	signingKey post.SigningKey
 	compressor *compressor
 
 	// Finished pages, in this process.

@@ -2,10 +2,7 @@ package write
 
 import (
 	"context"
-	"crypto/hmac"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
 	"net/url"
@@ -53,7 +50,7 @@ func (w *Writer) Presign(ctx context.Context, c *post.Caller, scene string, post
 		}
 		key := newKey()
 		fields, err := binary.Append(nil, binary.BigEndian, grant{me.Num, postID, u.now.Add(ticketLife).Unix(), scene == sceneImage})
-		signed := base64.RawURLEncoding.EncodeToString(append(w.sign(key, fields), fields...))
+		signed := w.store.SigningKey().Sign(ticketPurpose(key), fields)
 		return Ticket{Key: key, Query: "ticket=" + signed, ExpiresIn: ticketLife}, err
 	})
 }
@@ -81,11 +78,11 @@ func (w *Writer) IsImageTicket(key, query string) bool {
 // readTicket returns what the query of an upload's address grants, or refuses.
 func (w *Writer) readTicket(key, query string) (g grant, err error) {
 	values, _ := url.ParseQuery(query) // What can't be read fails the signature.
-	signed, _ := base64.RawURLEncoding.Strict().DecodeString(values.Get("ticket"))
-	if len(signed) != sha256.Size+binary.Size(g) || !hmac.Equal(signed[:sha256.Size], w.sign(key, signed[sha256.Size:])) {
+	fields, ok := w.store.SigningKey().Verify(ticketPurpose(key), values.Get("ticket"))
+	if !ok {
 		return g, post.Forbidden("the upload's address has no valid ticket for this key: use the putUrl from storage/presign")
 	}
-	if _, err := binary.Decode(signed[sha256.Size:], binary.BigEndian, &g); err != nil {
+	if _, err := binary.Decode(fields, binary.BigEndian, &g); err != nil {
 		return g, err
 	}
 	if w.now().Unix() > g.Expires {
@@ -94,12 +91,7 @@ func (w *Writer) readTicket(key, query string) (g grant, err error) {
 	return g, nil
 }
 
-func (w *Writer) sign(key string, fields []byte) []byte {
-	mac := hmac.New(sha256.New, w.store.SigningKey())
-	mac.Write([]byte("upload " + key))
-	mac.Write(fields)
-	return mac.Sum(nil)
-}
+func ticketPurpose(key string) string { return "upload " + key }
 
 func newKey() string {
 	var random [16]byte
