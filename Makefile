@@ -11,7 +11,7 @@ PLATFORMS ?= $(foreach os,linux darwin windows,$(os)/amd64 $(os)/arm64)
 # Runs a command in every Go module, and stops at the first failure.
 each_module = set -e; for module in $(MODULES); do (cd $$module && $(1)); done
 
-.PHONY: help build test lint tools web web-check bench soak cluster dist
+.PHONY: help build test lint tools web web-check bench profile soak cluster dist
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -19,6 +19,9 @@ help: ## List these targets
 
 build: ## Build bin/tierfeed
 	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/ ./cmd/tierfeed
+
+# With the profile, every package would be compiled once more for cmd/tierfeed alone.
+test lint: export GOFLAGS := $(shell go env GOFLAGS) -pgo=off
 
 test: tools lint web-check ## Install what is missing, lint, and run every test
 	$(call each_module,go test -race -count=1 -timeout 30m ./...)
@@ -45,6 +48,11 @@ $(UI)/node_modules/.package-lock.json: $(UI)/package.json $(UI)/package-lock.jso
 bench: ## Compare tierfeed with its baselines (ARGS=-h for options)
 	@scripts/system-tools nginx redis mysql postgres
 	go run ./bench $(ARGS)
+
+profile: ## Record cmd/tierfeed/default.pgo, by which the compiler optimises
+	@scripts/system-tools nginx
+	GOFLAGS='-trimpath -pgo=off' go run ./bench -only 'hot/(signed-in|gzip)|mix/sqlite' -posts 100000 -rounds 1 -seconds 10 -profile .tools/bench/pgo
+	cd .tools/bench && go tool pprof -proto -output "$(CURDIR)/cmd/tierfeed/default.pgo" tierfeed pgo/*.prof
 
 soak: ## Run the fault test for DURATION
 	@scripts/system-tools redis mysql postgres
