@@ -52,7 +52,7 @@ export function Navigation(): VNode {
         {tab("following", Users)}
         {tab("favorites", Bookmark)}
         {tab("mine", FileText)}
-        {viewer?.admin && tab("console", Activity)}
+        {app.isAdmin && tab("console", Activity)}
       </nav>
       <a class="button primary write" href={link("write")}>
         <PenLine />
@@ -79,7 +79,7 @@ export function Navigation(): VNode {
               <Avatar id={viewer.id} name={viewer.nickname} url={viewer.avatar} />
               <span class="wide-only">
                 <bdi>{viewer.nickname}</bdi>
-                <small>{viewer.admin ? t.admin : viewer.id}</small>
+                <small>{app.isAdmin ? t.admin : viewer.id}</small>
               </span>
             </a>
             <SignOut userId={viewer.id} />

@@ -52,7 +52,7 @@ function Views(): VNode {
 }
 
 function View({ route }: { route: Route }): VNode {
-  const { t, viewer } = useApp();
+  const { t, viewer, isAdmin } = useApp();
   switch (route.view) {
     case "list":
       return <List route={route} />;
@@ -65,8 +65,8 @@ function View({ route }: { route: Route }): VNode {
     case "profile":
       return viewer ? <ProfileEditor /> : <SignInNotice />;
     case "console":
-      return viewer?.admin ? <LazyConsole /> : <SignInNotice title={t.adminNeeded} hint={t.adminHint} />;
-    case "missing":
+      return isAdmin ? <LazyConsole /> : <SignInNotice title={t.adminNeeded} hint={t.adminHint} />;
+    default:
       return <Notice icon={SearchX} title={t.missing} hint={t.missingHint} />;
   }
 }

@@ -61,6 +61,30 @@ export class App {
     return this.session.store.value;
   }
 
+  get isAdmin(): boolean {
+    return this.viewer?.role === "admin" || this.viewer?.role === "service";
+  }
+
+  /** Whether the viewer moderates the whole site. */
+  get isModerator(): boolean {
+    return this.isAdmin || this.viewer?.role === "moderator";
+  }
+
+  /** Whether the viewer moderates the site, or at least one space. */
+  get moderatesAny(): boolean {
+    return this.isModerator || this.store.moderatedSpaces.value.length > 0;
+  }
+
+  /** Whether the viewer moderates the posts of this space, or those in none. */
+  moderates(space: string | null): boolean {
+    return this.isModerator || (space !== null && this.store.moderatedSpaces.value.includes(space));
+  }
+
+  /** Of a feature's words in each language, those in the page's. */
+  words<T>(languages: { en: T; zh: T }): T {
+    return languages[this.language.value];
+  }
+
   start(): void {
     effect(() => {
       document.documentElement.lang = this.t.locale;

@@ -1,6 +1,7 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useApp } from "./app";
 import { isTransient } from "./failure";
+import type { LiveEvent } from "./live";
 
 const firstRetryMillis = 1000;
 const longestRetryMillis = 10_000;
@@ -70,6 +71,14 @@ export function useBanner(loaded: Loaded<unknown> | undefined): void {
 export function usePlace(content: unknown): void {
   const { visits } = useApp();
   useLayoutEffect(() => (content ? visits.show() : undefined), [content]);
+}
+
+/** Hears the live events about these topics while the view is on show. */
+export function useLive(topics: string[], listener: (event: LiveEvent) => void): void {
+  const { live } = useApp().store;
+  const latest = useRef(listener);
+  latest.current = listener;
+  useEffect(() => live.watch(topics, (event) => latest.current(event)), [live, JSON.stringify(topics)]);
 }
 
 /** Runs a task now and then again and again while the tab is visible, never two at once. The task must not throw. */

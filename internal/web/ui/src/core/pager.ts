@@ -1,11 +1,11 @@
 import { batch, signal } from "@preact/signals";
-import type { Input, ListRoute } from "@tierfeed/client";
+import type { ListRoute } from "@tierfeed/client";
 import type { Api } from "./api";
 import type { Page, Served } from "./types";
 
 /** The lists that answer with a page of items, and their parameters. */
 export type PagedRoute = Exclude<ListRoute, `relation/follow${string}`>;
-export type Query = NonNullable<Input<"get", "knowposts/feed">["query"] & Input<"get", "knowposts/mine">["query"]>;
+export type Query = Record<string, string | number | boolean | undefined>;
 
 const largestPage = 50;
 
@@ -24,14 +24,18 @@ export class Pager<T> {
 
   constructor(
     private readonly api: Api,
-    readonly path: PagedRoute,
-    private readonly query: Query,
+    private readonly route: PagedRoute,
+    private readonly input: { path?: Record<string, string>; query?: Query },
     /** Called just before what is on show moves, because the list's top has changed. */
     private readonly beforeShift?: () => void,
   ) {}
 
   get ended(): boolean {
     return this.pages.value.at(-1)?.nextCursor === null;
+  }
+
+  get items(): T[] {
+    return this.pages.value.flatMap((page) => page.items);
   }
 
   async more(): Promise<void> {
@@ -65,10 +69,9 @@ export class Pager<T> {
   }
 
   /** Reads one page of the list, and keeps nothing of it. */
-  read(at: Pick<Query, "cursor" | "since" | "size">): Promise<[Page<T>, Served | null]> {
-    const page: Promise<[Page<unknown>, Served | null]> = this.api.timed(this.path, {
-      query: { ...this.query, ...at },
-    });
+  read(at: Query): Promise<[Page<T>, Served | null]> {
+    const input = { ...this.input, query: { ...this.input.query, ...at } };
+    const page: Promise<[unknown, Served | null]> = this.api.timed(this.route, input as never);
     return page as Promise<[Page<T>, Served | null]>;
   }
 

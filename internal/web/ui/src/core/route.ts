@@ -8,22 +8,34 @@ export interface ListRoute {
 }
 
 export type Route =
-  ListRoute | { view: "post" | "edit"; id: string } | { view: "write" | "profile" | "console" | "missing" };
+  | ListRoute
+  | { view: "post"; id: string; commentId?: string }
+  | { view: "edit"; id: string }
+  | { view: "moderation" | "people"; path: string[] }
+  | { view: "write" | "profile" | "console" | "notifications" | "missing" };
 
-export function link(name: ListName | Exclude<Route["view"], "list">, subject?: string): string {
+export function link(name: ListName | Exclude<Route["view"], "list">, ...path: string[]): string {
   if (name === "latest") return "#/";
-  return subject ? `#/${name}/${encodeURIComponent(subject)}` : `#/${name}`;
+  return ["#", name, ...path.filter(Boolean).map(encodeURIComponent)].join("/");
 }
+
+/** The address of a post, or of a comment under it. */
+export function postLink(postId: string, commentId?: string | null): string {
+  return commentId ? link("post", postId, "comment", commentId) : link("post", postId);
+}
+
+const isId = (text = ""): boolean => /^\d+$/.test(text);
 
 export function parseRoute(hash: string): Route {
   // A query, such as one that a mailing list adds, is no part of the route.
-  const [, name = "", encoded = ""] = hash.replace(/\?.*/, "").split("/");
-  let subject: string;
+  const [, name = "", ...encoded] = hash.replace(/\?.*/, "").split("/");
+  let path: string[];
   try {
-    subject = decodeURIComponent(encoded);
+    path = encoded.filter(Boolean).map(decodeURIComponent);
   } catch {
     return { view: "missing" };
   }
+  const [subject = "", part, partId] = path;
   switch (name) {
     case "":
       return { view: "list", list: "latest", subject: "" };
@@ -37,8 +49,14 @@ export function parseRoute(hash: string): Route {
     case "author":
       return subject ? { view: "list", list: name, subject } : { view: "missing" };
     case "post":
+      if (!isId(subject)) return { view: "missing" };
+      return { view: name, id: subject, commentId: part === "comment" && isId(partId) ? partId : undefined };
     case "edit":
-      return /^\d+$/.test(subject) ? { view: name, id: subject } : { view: "missing" };
+      return isId(subject) ? { view: name, id: subject } : { view: "missing" };
+    case "moderation":
+    case "people":
+      return { view: name, path };
+    case "notifications":
     case "write":
     case "profile":
     case "console":

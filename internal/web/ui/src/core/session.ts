@@ -8,7 +8,7 @@ import type { Profile } from "./types";
 export interface Viewer extends Pick<Profile, "id" | "nickname" | "avatar"> {
   token: string;
   /** Only decides what to show: the server checks the role of every request. */
-  admin: boolean;
+  role: "user" | "moderator" | "admin" | "service";
 }
 
 /** Which claim holds the role is the server's setting, so the server is asked. */
@@ -44,7 +44,7 @@ export class Session {
   async signIn(token: string): Promise<Viewer> {
     const api = new Api(encodeURI(token));
     const [{ id, nickname, avatar }, admin] = await Promise.all([api.get("auth/me"), isAdmin(api)]);
-    const viewer = { id, nickname, avatar, token, admin };
+    const viewer: Viewer = { id, nickname, avatar, token, role: admin ? "admin" : "user" };
     this.viewer.value = viewer;
     return viewer;
   }

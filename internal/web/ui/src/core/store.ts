@@ -1,6 +1,7 @@
 import { type Signal, signal } from "@preact/signals";
 import type { Api } from "./api";
 import { Follows } from "./follows";
+import { Live } from "./live";
 import type { Pager } from "./pager";
 import { type Reacted, type ReactionKind, Reactions } from "./reactions";
 import { stored } from "./stored";
@@ -23,6 +24,9 @@ export class Store {
   readonly follows: Follows;
   /** How many choices of each kind have come to an end. */
   readonly made = { like: signal(0), fav: signal(0), follow: signal(0) };
+
+  readonly moderatedSpaces = signal<string[]>([]);
+  readonly live = new Live();
 
   private readonly unsaved: Signal<Record<string, Choice>>;
   private readonly saving = new Set<Promise<void>>();

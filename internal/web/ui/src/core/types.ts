@@ -16,7 +16,7 @@ export type Post = Pick<Item, keyof Item & keyof Detail>;
 
 export interface Page<T> {
   items: T[];
-  hasMore: boolean;
+  hasMore?: boolean;
   nextCursor: string | null;
   headCursor?: string | null;
 }

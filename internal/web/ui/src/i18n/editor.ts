@@ -71,5 +71,5 @@ const zh: typeof en = {
 
 /** The words of the editor and the profile screen, in the page's language. */
 export function editorText(app: App): typeof en {
-  return app.language.value === "zh" ? zh : en;
+  return app.words({ en, zh });
 }

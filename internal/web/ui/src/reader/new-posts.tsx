@@ -50,7 +50,7 @@ export function NewPosts({ pager, since }: { pager: Pager<Item>; since: string }
         newer && (
           <button type="button" class="button accent" onClick={() => add(newer)}>
             <ArrowUp />
-            {t.newPosts(newer.items.length, newer.hasMore)}
+            {t.newPosts(newer.items.length, newer.hasMore === true)}
           </button>
         )
       )}

@@ -126,7 +126,7 @@ function Actions({ post, loaded }: { post: Detail; loaded: Loaded<unknown> }): V
           {t.report}
         </button>
       )}
-      {viewer?.admin && published && <Moderate post={post} loaded={loaded} />}
+      {app.isModerator && published && <Moderate post={post} loaded={loaded} />}
       {deleting && (
         <Dialog title={t.deleteTitle} action={t.delete} danger onSubmit={remove} onClose={() => setDeleting(false)}>
           <p class="muted">{t.deleteHint}</p>

@@ -40,8 +40,9 @@ function changesTo(list: ListName, { revision, store }: App): number {
 export function useList(route: ListRoute): { pager: Pager<Item>; status: Loaded<unknown>; refresh: () => void } {
   const app = useApp();
   const { api, store, visits } = app;
+  const [path, query] = source(route);
   const kept = useMemo(
-    () => store.list(visits.current.peek().key, () => new Pager(api, ...source(route), () => visits.remember())),
+    () => store.list(visits.current.peek().key, () => new Pager(api, path, { query }, () => visits.remember())),
     [],
   );
   const { pager } = kept;
