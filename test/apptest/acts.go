@@ -43,7 +43,77 @@ func (c Client) React(action, id string) *Response {
 	return c.Post("action/"+action, Entity(id)).Want(http.StatusOK)
 }
 
-// Relate sends a follow, unfollow, block or unblock. The answer is a bool.
+// CommentEntity is the body of a like or unlike of a comment.
+func CommentEntity(id string) Fields { return Fields{"entityType": "comment", "entityId": id} }
+
+// Comment writes a top-level comment.
+func (c Client) Comment(postID, content string) Comment {
+	c.t.Helper()
+	return c.CreateComment(postID, Fields{"content": content})
+}
+
+// Reply answers a comment.
+func (c Client) Reply(to Comment, content string) Comment {
+	c.t.Helper()
+	return c.CreateComment(to.PostID, Fields{"content": content, "replyTo": to.ID})
+}
+
+// CreateComment writes a comment with any fields.
+func (c Client) CreateComment(postID string, fields Fields) Comment {
+	c.t.Helper()
+	return As[Comment](c.Post("knowposts/"+postID+"/comments", fields).Want(http.StatusCreated))
+}
+
+// Thread reads all of a post's top-level comments, oldest first.
+func (c Client) Thread(postID string) []Comment {
+	c.t.Helper()
+	return All[Comment](&c, "knowposts/"+postID+"/comments?size=50")
+}
+
+// PutSpace makes or changes a space.
+func (c Client) PutSpace(id string, fields Fields) Space {
+	c.t.Helper()
+	return As[Space](c.Put("spaces/"+url.PathEscape(id), fields).Want(http.StatusOK))
+}
+
+// PutMember gives a user the role member or moderator in a space.
+func (c Client) PutMember(space, userID, role string) *Response {
+	c.t.Helper()
+	return c.Put("spaces/"+url.PathEscape(space)+"/members/"+url.PathEscape(userID), Fields{"role": role}).Want(http.StatusNoContent)
+}
+
+// Suspend suspends a user, or lifts the suspension.
+func (c Client) Suspend(userID string, suspended bool) *Response {
+	c.t.Helper()
+	return c.Put("admin/users/"+url.PathEscape(userID), Fields{"suspended": suspended}).Want(http.StatusOK)
+}
+
+// Unread reads the number of unread notifications.
+func (c Client) Unread() int {
+	c.t.Helper()
+	return As[struct{ Count int }](c.Get("notifications/unread").Want(http.StatusOK)).Count
+}
+
+// All follows the cursors of a [Listing] to its end.
+func All[T any](c *Client, path string) (items []T) {
+	c.t.Helper()
+	for next := path; ; {
+		page := As[Listing[T]](c.Get(next).Want(http.StatusOK))
+		if items = append(items, page.Items...); page.NextCursor == "" {
+			return items
+		}
+		next = withCursor(path, page.NextCursor)
+	}
+}
+
+func withCursor(path, cursor string) string {
+	if strings.Contains(path, "?") {
+		return path + "&cursor=" + url.QueryEscape(cursor)
+	}
+	return path + "?cursor=" + url.QueryEscape(cursor)
+}
+
+// Relate sends a follow, unfollow, approve, remove, block or unblock. The answer is a bool.
 func (c Client) Relate(action, userID string) *Response {
 	c.t.Helper()
 	return c.Post("relation/"+action+"?toUserId="+url.QueryEscape(userID), nil).Want(http.StatusOK)
@@ -76,13 +146,9 @@ func (c Client) List(list string) Page {
 // Walk follows a list's cursors to its end, and returns all its items as one page.
 func (c Client) Walk(list string) Page {
 	c.t.Helper()
-	next := list + "?cursor="
-	if strings.Contains(list, "?") {
-		next = list + "&cursor="
-	}
 	all := c.List(list)
 	for page := all; page.HasMore; {
-		page = c.List(next + url.QueryEscape(page.NextCursor))
+		page = c.List(withCursor(list, page.NextCursor))
 		all.Items = append(all.Items, page.Items...)
 	}
 	all.HasMore, all.NextCursor = false, ""

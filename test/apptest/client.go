@@ -58,6 +58,9 @@ func (c Client) With(name, value string) *Client {
 // WithToken signs in.
 func (c Client) WithToken(token string) *Client { return c.With("Authorization", "Bearer "+token) }
 
+// ActingAs has a service act as a user.
+func (c Client) ActingAs(userID string) *Client { return c.With("Tierfeed-User", userID) }
+
 // WithTimeout gives up on a request sooner than the usual minute.
 func (c Client) WithTimeout(timeout time.Duration) *Client {
 	c.http = &http.Client{Timeout: timeout, Transport: c.http.Transport}

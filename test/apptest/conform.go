@@ -94,10 +94,10 @@ func match(pattern, segments []string) (parameters map[string]string, ok bool) {
 	if len(pattern) != len(segments) {
 		return nil, false
 	}
+	parameters = map[string]string{}
 	for i, want := range pattern {
 		if name, wild := strings.CutPrefix(want, "{"); wild && segments[i] != "" {
-			value, _ := url.PathUnescape(segments[i])
-			parameters = map[string]string{strings.TrimSuffix(name, "}"): value}
+			parameters[strings.TrimSuffix(name, "}")], _ = url.PathUnescape(segments[i])
 		} else if want != segments[i] {
 			return nil, false
 		}

@@ -40,6 +40,16 @@ func (r *Response) WantError(status int, words ...string) *Response {
 	return r
 }
 
+// WantReason ends the test unless the answer is an error with this reason.
+func (r *Response) WantReason(status int, reason string) Problem {
+	r.t.Helper()
+	problem := As[Problem](r.Want(status))
+	if problem.Reason != reason {
+		r.t.Fatalf("%s: the reason is not %s: %.500s", r.request, reason, r.Body)
+	}
+	return problem
+}
+
 // Position is a write's position, for [Client.At].
 func (r *Response) Position() string { return r.Header.Get("Tierfeed-Position") }
 
@@ -65,8 +75,13 @@ type Post struct {
 	Tags                                    []string
 	LikeCount, FavoriteCount                int
 	Liked, Faved, IsTop                     bool
-	PublishTime                             time.Time
+	PublishTime, ActivityTime               time.Time
 	Custom                                  json.RawMessage
+	Space, TakedownReason                   string
+	CommentCount                            int
+	Locked, Pinned                          bool
+	Reactions                               map[string]int
+	MyReactions                             []string
 }
 
 type Item struct {
@@ -100,15 +115,75 @@ func (p Page) IDs() []string {
 	return ids
 }
 
-type Profile struct{ ID, Nickname, Avatar, Bio, TagJSON string }
+// Listing is a page of anything but posts.
+type Listing[T any] struct {
+	Items                  []T
+	NextCursor, HeadCursor string
+}
 
-type Reaction struct{ Changed, Liked, Faved bool }
+type Comment struct {
+	ID, PostID, RootID, ReplyTo            string
+	Content, Status, TakedownReason        string
+	AuthorID, AuthorNickname, AuthorAvatar string
+	LikeCount, ReplyCount                  int
+	Liked                                  bool
+	Replies                                []Comment
+	CreateTime, EditTime                   time.Time
+	Custom                                 json.RawMessage
+	Reactions                              map[string]int
+	MyReactions                            []string
+}
+
+type Space struct {
+	ID, Name, Description, Read, Write, MyRole string
+	MemberCount, PostCount                     int
+	Custom                                     json.RawMessage
+}
+
+type Notification struct {
+	ID, Kind, PostID, CommentID, Title, Excerpt string
+	Actors                                      []Profile
+	ActorCount                                  int
+	Time                                        time.Time
+	Unread                                      bool
+}
+
+// Text is a report's copy of a post or comment.
+type Text struct {
+	Title, Description, Content string
+	Truncated                   bool
+}
+
+type Report struct {
+	ID, PostID, CommentID, AuthorID, UserID, Reason, Status string
+	Time                                                    time.Time
+	Copy, LaterCopy                                         Text
+}
+
+// Case is an entry of admin/cases or admin/takedowns.
+type Case struct {
+	PostID, CommentID, Space, Status, TakedownReason string
+	Author                                           Profile
+	AuthorSuspended                                  bool
+	Current                                          Text
+	OpenCount                                        int
+	Reports                                          []Report
+}
+
+type AuditEntry struct{ ID, ActorID, Action, UserID, UserHash, PostID, CommentID, Space, Reason string }
+
+type Profile struct {
+	ID, Nickname, Avatar, Bio, TagJSON string
+	ApproveFollows                     bool
+}
+
+type Reaction struct{ Changed, Liked, Faved, Reacted bool }
 
 type Counts struct{ Like, Fav int }
 
 type UserCounts struct{ Followings, Followers, Posts, LikedPosts, FavedPosts int }
 
-type Relation struct{ Following, FollowedBy, Mutual bool }
+type Relation struct{ Following, FollowedBy, Mutual, Requested, Blocking, Approved bool }
 
 type Ticket struct {
 	ObjectKey, PutURL string

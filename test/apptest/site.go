@@ -146,6 +146,14 @@ func (n *Node) User(id string) *Client { return n.Anonymous().WithToken(Token(n.
 // Admin returns a client of this node that is signed in as the admin with the id "admin".
 func (n *Node) Admin() *Client { return n.Anonymous().WithToken(Token(n.t, "admin", auth.RoleAdmin)) }
 
+// Moderator returns a client of this node that is signed in as the moderator with the id "moderator".
+func (n *Node) Moderator() *Client {
+	return n.Anonymous().WithToken(Token(n.t, "moderator", "moderator"))
+}
+
+// Service returns a client of this node that is signed in as the service with the id "service".
+func (n *Node) Service() *Client { return n.Anonymous().WithToken(Token(n.t, "service", "service")) }
+
 // Token makes a token that is signed with [Secret] and lasts a day. The role may be empty.
 func Token(t testing.TB, userID, role string) string {
 	t.Helper()
