@@ -17,6 +17,7 @@ import (
 	"github.com/tierfeed/tierfeed/internal/api"
 	"github.com/tierfeed/tierfeed/internal/auth"
 	"github.com/tierfeed/tierfeed/internal/blob"
+	"github.com/tierfeed/tierfeed/internal/events"
 	"github.com/tierfeed/tierfeed/internal/feed"
 	"github.com/tierfeed/tierfeed/internal/httpd"
 	"github.com/tierfeed/tierfeed/internal/store"
@@ -32,7 +33,8 @@ const drainTimeout = 25 * time.Second
 // App is a running node. Its other parts are the Server's fields: Cache, Writer and so on.
 type App struct {
 	*api.Server
-	Store *store.Store
+	Store  *store.Store
+	Events *events.Reader
 
 	identity *identity
 	listener net.Listener
@@ -155,6 +157,7 @@ func (a *App) open(ctx context.Context, config Config, parts *api.Options) error
 	}
 	a.closers = append(a.closers, parts.Verifier.Close)
 
+	a.Events = events.NewReader(a.Store, parts.Cache)
 	parts.Reader = feed.New(parts.Cache, a.Store, parts.Links, a.Store.Now, config.MembersOnly)
 	parts.Writer = write.New(write.Options{
 		Store: a.Store, Cache: parts.Cache, Blobs: parts.Blobs, Links: parts.Links, Logger: logger,

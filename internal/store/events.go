@@ -15,6 +15,9 @@ type CommitEvents struct {
 	Events []model.Event
 }
 
+// Expired reports whether only the commit's position is left. See [Rows.DeleteEvents].
+func (c CommitEvents) Expired() bool { return c.Time == 0 }
+
 func (tx *Tx) saveEvents(to []statement, at tier.Position) []statement {
 	if len(tx.Events) == 0 {
 		return to
@@ -44,11 +47,31 @@ func (r reader) EventsAfter(ctx context.Context, seq uint64, limit int) (commits
 	return commits, err
 }
 
+// LatestEvents returns the position of the last commit that had events, or zero.
+func (r reader) LatestEvents(ctx context.Context) (tier.Position, error) {
+	return r.position(ctx, "SELECT seq, token FROM tf_events ORDER BY seq DESC LIMIT 1")
+}
+
+// ExpiredEvents returns the position of the last commit whose events have expired, or zero.
+func (r reader) ExpiredEvents(ctx context.Context) (tier.Position, error) {
+	return r.position(ctx, "SELECT seq, token FROM (SELECT seq, token, made FROM tf_events ORDER BY seq LIMIT 1) e WHERE made = 0")
+}
+
+func (r reader) position(ctx context.Context, query string) (tier.Position, error) {
+	var seq, token int64
+	_, err := r.queryRow(ctx, query, nil, &seq, &token)
+	return tier.Position{Seq: uint64(seq), Token: uint64(token)}, err
+}
+
 // OldEvents looks at the limit oldest commits with events, and returns the Seq of the last that was
 // made before a time, or zero. Going by the last, it passes a row that a fast clock dated ahead.
 func (r reader) OldEvents(ctx context.Context, before int64, limit int) (seq int64, err error) {
-	return r.number(ctx, "SELECT COALESCE(MAX(seq), 0) FROM (SELECT seq, made FROM tf_events ORDER BY seq LIMIT ?) e WHERE made < ?", limit, before)
+	return r.number(ctx, "SELECT COALESCE(MAX(seq), 0) FROM (SELECT seq, made FROM tf_events ORDER BY seq LIMIT ?) e WHERE made > 0 AND made < ?", limit, before)
 }
 
-// DeleteEvents removes the events of the commits up to and including a Seq.
-func (r *Rows) DeleteEvents(seq int64) { r.Exec("DELETE FROM tf_events WHERE seq <= ?", seq) }
+// DeleteEvents removes the events of the commits up to and including a Seq. The last keeps its row,
+// emptied, so that a reader who has read them all is not told that it missed some.
+func (r *Rows) DeleteEvents(seq int64) {
+	r.Exec("DELETE FROM tf_events WHERE seq < ?", seq)
+	r.Exec("UPDATE tf_events SET made = 0, events = ? WHERE seq = ?", model.PackEvents(nil), seq)
+}
