@@ -236,34 +236,42 @@ func changedBeforePublish(_ *testing.T, _ *apptest.Site, w writer) {
 	w.holds("content", "Notes to myself")
 }
 
-// A browser can't call a request back, so the writer is told as long as the post is at the revision that it names.
+// A browser can't call a request back, so the test sends the hung publish itself once the writer has given it up.
 func requestsInTransit(_ *testing.T, _ *apptest.Site, w writer) {
-	const warning = "may still arrive"
-	giveUp := func(draft bool, request string, then func(), told string) {
+	giveUp := func(draft bool, content, request string, then func()) apptest.Detail {
 		id := w.api.Create(apptest.Fields{"title": "Mine", "content": "Old", "draft": draft}).ID
 		w.open("#/edit/" + id)
-		w.retype("content", "New")
+		w.retype("content", content)
 		hung := w.proxy.inject(hangRequest, request)
 		defer hung.end()
 		w.click(".editor [type=submit]")
 		hung.wait()
+		named := w.api.Detail(id)
 		then()
-		w.see(".toast", told)
 		w.see(".post", "")
+		return named
+	}
+	arrivesTooLate := func(named apptest.Detail, content string) {
+		w.api.Post("knowposts/"+named.ID+"/publish", apptest.Fields{"revision": named.Revision}).Want(409)
+		w.stored(named.ID, "public", content)
 	}
 	discard := func() {
 		w.click("[name=discard]")
 		w.click("dialog [type=submit]")
 	}
-	giveUp(true, `/publish$`, discard, warning)
-	giveUp(false, `^PATCH `, discard, warning)
-	for content, told := range map[string]string{"New": warning, "Newer": "Saved"} {
-		giveUp(true, `/publish$`, func() {
+	for _, content := range []string{"Old", "New"} {
+		arrivesTooLate(giveUp(true, content, `/publish$`, discard), content)
+	}
+	for _, content := range []string{"New", "Newer"} {
+		arrivesTooLate(giveUp(true, "New", `/publish$`, func() {
 			w.reload()
 			w.retype("content", content)
 			w.click("[name=draft]")
-		}, told)
+			w.see(".toast", "Saved")
+		}), content)
 	}
+	giveUp(false, "New", `^PATCH `, discard)
+	w.see(".toast", "may still arrive")
 }
 
 func newTokenAfterTypingOn(t *testing.T, _ *apptest.Site, w writer) {

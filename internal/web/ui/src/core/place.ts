@@ -9,16 +9,18 @@ export interface Place {
   focus?: string;
 }
 
+/** A card is a row of any list, not only of posts. */
+const anyCard = ".page > [data-id]";
 const cardsNoted = 10;
 /** How many posts may have come in above a place before the search for it ends. */
 const greatestShift = 200;
 
 const topOf = (element: Element): number => element.getBoundingClientRect().top;
 const inOrBelowView = (element: Element): boolean => element.getBoundingClientRect().bottom > 0;
-const cardOf = (id: string): HTMLElement | null => document.querySelector(`.card[data-id="${id}"]`);
+const cardOf = (id: string): HTMLElement | null => document.querySelector(`.page > [data-id="${CSS.escape(id)}"]`);
 
 export function measurePlace(): Place {
-  const all = [...document.querySelectorAll<HTMLElement>(".card")];
+  const all = [...document.querySelectorAll<HTMLElement>(anyCard)];
   // Measuring a card lays its whole page out, so the pages above the window are passed over.
   const page = [...document.querySelectorAll(".page")].find(inOrBelowView);
   const depth = all.findIndex((card) => card.parentElement === page && inOrBelowView(card));
@@ -27,7 +29,7 @@ export function measurePlace(): Place {
     top: scrollY,
     cards: cards.map((card) => ({ id: card.dataset.id ?? "", top: topOf(card) })),
     depth: Math.max(depth, 0),
-    focus: document.activeElement?.closest<HTMLElement>(".card")?.dataset.id,
+    focus: document.activeElement?.closest<HTMLElement>(anyCard)?.dataset.id,
   };
 }
 
@@ -50,7 +52,7 @@ export function restorePlace(place: Place | undefined): () => void {
     scrollTo(0, place?.top ?? 0);
   };
   scroll();
-  if (place?.focus && !document.activeElement?.closest(".card, dialog")) {
+  if (place?.focus && !document.activeElement?.closest(`${anyCard}, dialog`)) {
     cardOf(place.focus)?.querySelector<HTMLElement>("h2 a")?.focus({ preventScroll: true });
   }
   if (!place?.cards.length) return () => {};

@@ -26,6 +26,8 @@ export class Store {
   readonly made = { like: signal(0), fav: signal(0), follow: signal(0) };
 
   readonly moderatedSpaces = signal<string[]>([]);
+  /** The number of unread notifications, once it is known. */
+  readonly unread = signal<number | undefined>(undefined);
   readonly live = new Live();
 
   private readonly unsaved: Signal<Record<string, Choice>>;

@@ -22,9 +22,29 @@ function hadNoEffect(error: unknown): boolean {
   return error instanceof ApiError && !error.maybeApplied;
 }
 
-async function sync(work: Work, api: Api, id: string, signal: AbortSignal): Promise<boolean> {
+async function readVersion(work: Work, api: Api, id: string, signal?: AbortSignal): Promise<Version> {
   const post = await work.readPost(api, id, signal);
-  return work.rebase(versionOf(post, await api.content(post, { signal })));
+  return versionOf(post, await api.content(post, { signal }));
+}
+
+async function sync(work: Work, api: Api, id: string, signal: AbortSignal): Promise<boolean> {
+  return work.rebase(await readVersion(work, api, id, signal));
+}
+
+/**
+ * Moves a draft past its revision, so that the server refuses a request that names it and is still on its way. Only a
+ * change does that, so a line break is added and taken away again. Gives the post as it then is.
+ */
+async function outdate(work: Work, api: Api, draft: Version, signal?: AbortSignal): Promise<Version> {
+  const replaceContent = async ({ id, revision }: Version, content: string): Promise<Version> => {
+    await api.patch("knowposts/{id}", { path: { id }, body: { content, revision }, signal }).catch((error) => {
+      if (!refusedAs(error, "stale_revision")) throw error;
+    });
+    return readVersion(work, api, id, signal);
+  };
+  const { content } = draft.body;
+  const moved = await replaceContent(draft, `${content}\n`);
+  return moved.body.content === `${content}\n` ? replaceContent(moved, content) : moved;
 }
 
 /** Brings the work up to date with the server. Unsaved text is shown even if the server can't be asked. */
@@ -55,13 +75,18 @@ export async function load(work: Work, api: Api, signal: AbortSignal): Promise<v
 /** Saves the form as it is now. The result is null if it stopped because the post had changed, which the work tells. */
 export async function save(work: Work, api: Api, intent: Intent, signal: AbortSignal): Promise<Version | null> {
   const { fields } = work;
+  const { unanswered } = work.unsaved.value;
   if (intent !== "draft" && fields.title.trim() === "") {
     throw new ApiError({ status: 400, code: "BAD_REQUEST", reason: "required", field: "title", message: "no title" });
   }
   try {
     const { id } = work.base ?? (await create(work, api, signal));
     await upload(work, api, id, fields.images, signal);
-    const base = await write(work, api, fields, intent, signal);
+    let base = await write(work, api, fields, intent, signal);
+    if (base?.draft && base.revision === unanswered) {
+      base = await outdate(work, api, base, signal);
+      if (!work.rebase(base) || !base.draft) return null;
+    }
     if (base) work.update({ postId: id, base, provisional: false, sent: [], unanswered: null });
     return base;
   } catch (error) {
@@ -173,16 +198,18 @@ export async function discard(work: Work, api: Api): Promise<Effect | null> {
     if (work.unsaved.value.creating) await create(work, api);
     const { base, provisional, sent, unanswered } = work.unsaved.value;
     if (base && (provisional || sent.length > 0 || unanswered !== null)) {
-      const post = await work.readPost(api, base.id);
-      const latest = versionOf(post, await api.content(post));
+      let latest = await readVersion(work, api, base.id);
       const ours = sent.some((body) => same(body, latest.body));
+      const saved = ours && latest.revision !== base.revision;
+      const unwanted = provisional && (ours || same(base.body, latest.body));
+      if (!unwanted && latest.draft && latest.revision === unanswered) latest = await outdate(work, api, latest);
       if (base.draft && !latest.draft) {
         effect = "published";
-      } else if (provisional && (ours || same(base.body, latest.body))) {
+      } else if (unwanted) {
         await api.delete("knowposts/{id}", { path: { id: base.id } });
       } else if (latest.revision === unanswered) {
         effect = "unanswered";
-      } else if (ours && latest.revision !== base.revision) {
+      } else if (saved) {
         effect = "saved";
       }
     }

@@ -21,7 +21,7 @@ const en = {
     published: "The post had already been published. You can edit or delete it here.",
     saved: "Your changes had already been saved.",
     unanswered:
-      "An earlier save got no answer and may still arrive, which could change or publish this post. Check it again later.",
+      "An earlier save got no answer and may still arrive, which could change this post. Check it again later.",
   },
   signOutTitle: "Sign out and lose unsaved text?",
   signOutHint: "You have writing that isn't saved. Signing out removes it from this browser.",
@@ -55,7 +55,7 @@ const zh: typeof en = {
   tooLate: {
     published: "帖子此前已经发布，你可以在这里编辑或删除它。",
     saved: "你的修改此前已经保存。",
-    unanswered: "之前的一次保存没有收到回应，仍可能送达并修改或发布这篇帖子，请稍后再查看。",
+    unanswered: "之前的一次保存没有收到回应，仍可能送达并修改这篇帖子，请稍后再查看。",
   },
   signOutTitle: "退出登录并丢弃未保存的文字？",
   signOutHint: "你还有未保存的内容。退出登录会把它从此浏览器中清除。",
