@@ -3,15 +3,16 @@ import { Position } from "./position.js";
 import { newIdempotencyKey, send } from "./transport.js";
 import type {
   CallOptions,
+  Comment,
   Detail,
   InputArgument,
   ItemOf,
   ListRoute,
   Method,
+  NewComment,
   NewPost,
   Output,
   Profile,
-  ReactionKind,
   Route,
 } from "./types.js";
 
@@ -24,6 +25,8 @@ export interface ClientOptions {
   url: string;
   /** Gives the caller's JWT, or nothing for an anonymous call. After a 401 it is asked once more, with `refused`. */
   token?: (state: { refused: boolean }) => Token | Promise<Token>;
+  /** With a service's token, the id of the user to act as. */
+  user?: string;
   /** The milliseconds that an attempt waits for an answer, or for more of it. 10,000 by default. */
   timeout?: number;
   /** How often a call is tried again after an outage. 2 by default. */
@@ -66,6 +69,11 @@ export class Client {
   /** The position of this client's latest write, which it sends with every request. */
   get position(): string | undefined {
     return this.written.value;
+  }
+
+  /** With a service's token: a client that has only this user's rights, and reads what this one has written so far. */
+  actingAs(user: string): Client {
+    return new Client({ ...this.options, user, position: this.position });
   }
 
   async get<R extends Route<"get">>(route: R, ...input: InputArgument<"get", R>): Promise<Output<"get", R>> {
@@ -123,7 +131,14 @@ export class Client {
   async createPost(body: NewPost, options?: CallOptions): Promise<Detail> {
     const post = await this.post("knowposts", { ...options, body });
     if (post.status) return post as Detail;
-    throw new ApiError({ code: "NOT_FOUND", status: 404, reason: "no_post", message: `post ${post.id} was deleted` });
+    throw deleted("post", post.id);
+  }
+
+  /** Comments on a post. A repeat of a create whose comment has since been deleted throws NOT_FOUND. */
+  async createComment(postId: string, body: NewComment, options?: CallOptions): Promise<Comment> {
+    const comment = await this.post("knowposts/{id}/comments", { ...options, path: { id: postId }, body });
+    if (comment.status) return comment as Comment;
+    throw deleted("comment", comment.id);
   }
 
   /** A post's Markdown. */
@@ -147,10 +162,23 @@ export class Client {
     return this.post("profile/avatar", { ...options, body });
   }
 
-  /** Likes or favs a post, or takes that back, and says whether anything changed. */
-  async react(postId: string, kind: ReactionKind, on: boolean, options?: CallOptions): Promise<boolean> {
-    const body = { entityType: "knowpost", entityId: postId } as const;
-    return (await this.post(`action/${on ? "" : "un"}${kind}`, { ...options, body })).changed;
+  /** Reacts to a post, given by its id, or to a comment, or takes that back. Says whether anything changed. */
+  async react(
+    target: string | { commentId: string },
+    kind: string,
+    on: boolean,
+    options?: CallOptions,
+  ): Promise<boolean> {
+    const entity =
+      typeof target === "string"
+        ? ({ entityType: "knowpost", entityId: target } as const)
+        : ({ entityType: "comment", entityId: target.commentId } as const);
+    const action = `action/${on ? "" : "un"}` as const;
+    const answer =
+      kind === "like" || kind === "fav"
+        ? this.post(`${action}${kind}`, { ...options, body: entity })
+        : this.post(`${action}react`, { ...options, body: { ...entity, kind } });
+    return (await answer).changed;
   }
 
   /**
@@ -171,6 +199,15 @@ export class Client {
   /** When, by `now`, this client asked for an answer or one of its items; 0 for any other object. */
   timeOf(answer: object): number {
     return this.askedAt.get(answer) ?? 0;
+  }
+
+  private async credentials(refused: boolean): Promise<Headers> {
+    const { token: getToken, user } = this.options;
+    const token = await getToken?.({ refused });
+    const headers = new Headers();
+    if (token) headers.set("Authorization", `Bearer ${token}`);
+    if ("user" in this.options) headers.set("Tierfeed-User", userHeader(user));
+    return headers;
   }
 
   private signedUrl(address: string): string {
@@ -201,9 +238,7 @@ export class Client {
 
     let began = 0;
     const headersOf = async (refused: boolean): Promise<Headers> => {
-      const token = signedHeaders ? null : await options.token?.({ refused });
-      const headers = new Headers(signedHeaders);
-      if (token) headers.set("Authorization", `Bearer ${token}`);
+      const headers = signedHeaders ? new Headers(signedHeaders) : await this.credentials(refused);
       if (json) headers.set("Content-Type", "application/json");
       if (key) headers.set("Idempotency-Key", key);
       if (this.position) headers.set("Tierfeed-Position", this.position);
@@ -222,10 +257,28 @@ export class Client {
     const position = headers.get("Tierfeed-Position");
     if (position) this.written.advance(position, began, this.now());
     if (typeof data === "object" && data) {
-      for (const part of [data, ...((data as { items?: object[] }).items ?? [])]) this.askedAt.set(part, began);
+      for (const part of partsOf(data)) this.askedAt.set(part, began);
     }
     return { data: data as T, headers, url };
   }
+}
+
+function deleted(what: "post" | "comment", id: string): ApiError {
+  return new ApiError({ code: "NOT_FOUND", status: 404, reason: `no_${what}`, message: `${what} ${id} was deleted` });
+}
+
+/** An answer, its items and their replies. */
+function partsOf(data: { items?: object[]; replies?: object[] }): object[] {
+  return [data, ...(data.items ?? data.replies ?? []).flatMap(partsOf)];
+}
+
+/**
+ * The id's UTF-8, a character for each byte, as fetch takes a header. Headers lose the space around them, which would
+ * name another user, and with no id the call would have the service's own rights.
+ */
+function userHeader(id = ""): string {
+  if (!id || /^[ \t\r\n]|[ \t\r\n]$/.test(id)) throw new TypeError(`can't act as the user "${id}"`);
+  return String.fromCharCode(...new TextEncoder().encode(id));
 }
 
 /** URLs resolve "." and ".." however they are escaped, which would send the request to another route. */

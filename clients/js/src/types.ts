@@ -6,6 +6,16 @@ export type Detail = Schemas["Detail"];
 export type NewPost = Schemas["NewPost"];
 export type Profile = Schemas["Profile"];
 export type Visibility = Schemas["Visibility"];
+export type Role = Schemas["Role"];
+export type Comment = Schemas["Comment"];
+export type NewComment = Schemas["NewComment"];
+export type Space = Schemas["Space"];
+export type Notification = Schemas["Notification"];
+export type Report = Schemas["Report"];
+export type Case = Schemas["Case"];
+export type SiteEvent = Schemas["Event"];
+
+/** The kinds that every site has. --reactions adds others. */
 export type ReactionKind = "like" | "fav";
 
 export type Method = "get" | "post" | "put" | "patch" | "delete";
@@ -15,7 +25,9 @@ export type Route<M extends Method> = {
   [P in keyof paths]: P extends `/api/v1/${infer R}` ? (paths[P][M] extends { responses: unknown } ? R : never) : never;
 }[keyof paths];
 
-type Operation<M extends Method, R extends string> = paths[`/api/v1/${R}` & keyof paths][M];
+type Operation<M extends Method, R extends string> = `/api/v1/${R}` extends infer P extends keyof paths
+  ? paths[P][M]
+  : never;
 
 /** What any call takes. */
 export interface CallOptions {
