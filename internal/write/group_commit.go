@@ -1,6 +1,9 @@
 package write
 
-import "time"
+import (
+	"runtime"
+	"time"
+)
 
 const (
 	// Paced batches start paceFactor times as far apart as one takes, within minPace and maxPace.
@@ -32,6 +35,11 @@ type groupCommit struct {
 func (p *groupCommit) gather(queue <-chan *command, first *command) []*command {
 	batch := []*command{first}
 	enough := p.previous
+	if enough <= 1 {
+		// Go runs the writer ahead of the requests that were ready before it. On a busy core each write
+		// would so be committed before the next is even read, and a stream would pass for a lone client.
+		runtime.Gosched()
+	}
 	if p.eager > 0 {
 		p.eager--
 	} else if enough > 1 {

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"runtime"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -54,5 +55,41 @@ func TestAStreamOfWritesSharesFewCommits(t *testing.T) {
 			t.Errorf("3,300 writes took %d commits", commits)
 		}
 		<-done
+	})
+}
+
+func TestWritesAmongReadsOnOneCoreShareCommits(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	synctest.Test(t, func(t *testing.T) {
+		const clients, each = 64, 20
+		queue := make(chan *command, clients)
+		for client := range clients {
+			go func() {
+				for range each {
+					for range 1 + client%20 {
+						runtime.Gosched() // A read.
+					}
+					cmd := &command{done: make(chan struct{})}
+					queue <- cmd
+					<-cmd.done
+				}
+			}()
+		}
+		var pace groupCommit
+		commits := 0
+		for written := 0; written < clients*each; commits++ {
+			batch := pace.gather(queue, <-queue)
+			for len(queue) > 0 {
+				batch = append(batch, <-queue)
+			}
+			pace.committed(len(batch), time.Now())
+			for _, cmd := range batch {
+				close(cmd.done)
+			}
+			written += len(batch)
+		}
+		if commits > 5*each {
+			t.Errorf("%d writes took %d commits", clients*each, commits)
+		}
 	})
 }
