@@ -45,6 +45,10 @@ func (b *bench) write(database string, flags ...string) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
+	if database == testenv.SQLite {
+		// A node that is killed leaves the next one to read every page.
+		b.onEnd.add(n.Stop)
+	}
 	return n, n.willWrite()
 }
 

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/tierfeed/tierfeed/bench/corpus"
+	"github.com/tierfeed/tierfeed/internal/store"
 	"github.com/tierfeed/tierfeed/test/testenv"
 )
 
@@ -95,9 +97,12 @@ func (l *lab) openSQLite(posts int) (*site, error) {
 			return nil, err
 		}
 	}
+	if err := l.scrub(original); err != nil {
+		return nil, err
+	}
 	if original != served && !exists(s.unwrittenMark()) {
 		progress("copying the site")
-		if err := errors.Join(os.RemoveAll(served), os.CopyFS(served, os.DirFS(original))); err != nil {
+		if err := copySite(served, original); err != nil {
 			return nil, err
 		}
 		// Pages still on their way to the disk would slow every commit.
@@ -105,6 +110,31 @@ func (l *lab) openSQLite(posts int) (*site, error) {
 		return s, os.WriteFile(s.unwrittenMark(), nil, 0o600)
 	}
 	return s, nil
+}
+
+// scrub does what the first node after an import would do in the middle of some row: it reads every page.
+func (l *lab) scrub(folder string) error {
+	if exists(filepath.Join(folder, store.StampName)) {
+		return nil
+	}
+	progress("scrubbing the site")
+	db, err := store.Open(l.ctx, store.Options{Dir: folder})
+	if err != nil {
+		return err
+	}
+	return errors.Join(db.Maintain(slog.Default()), db.Scrub(l.ctx), db.Close())
+}
+
+// copySite keeps the database's time, without which a node would scrub it anew.
+func copySite(to, from string) error {
+	if err := errors.Join(os.RemoveAll(to), os.CopyFS(to, os.DirFS(from))); err != nil {
+		return err
+	}
+	info, err := os.Stat(filepath.Join(from, store.FileName))
+	if err != nil {
+		return err
+	}
+	return os.Chtimes(filepath.Join(to, store.FileName), time.Time{}, info.ModTime())
 }
 
 func (s *site) unwrittenMark() string { return filepath.Join(s.folder, "unwritten") }

@@ -54,7 +54,7 @@ func (s *Store) openSQLite(ctx context.Context, dir string) (err error) {
 		return fmt.Errorf("cannot open %s: %w", s.file, err)
 	}
 	pool := func(connections int, hooks sqliteHooks, lock string, pragmas ...string) *sql.DB {
-		return sized(sql.OpenDB(sqliteConnector{sqliteName(s.file, lock, pragmas...), hooks}), connections)
+		return sized(sql.OpenDB(sqliteConnector{name: sqliteName(s.file, lock, pragmas...), hooks: hooks}), connections)
 	}
 	check := s.sqlite.check
 	s.dialect = sqliteDialect()

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql/driver"
 	"errors"
@@ -25,6 +26,8 @@ const (
 type sqliteConnector struct {
 	name  string
 	hooks sqliteHooks
+	// driver, if set, has functions for SQL to call.
+	driver *sqlite.Driver
 }
 
 // sqliteHooks may each be nil. An error from one fails what it comes before or after.
@@ -35,7 +38,7 @@ type sqliteHooks struct {
 	commit func(error) error
 }
 
-func (sqliteConnector) Driver() driver.Driver { return &sqlite.Driver{} }
+func (c sqliteConnector) Driver() driver.Driver { return cmp.Or(c.driver, &sqlite.Driver{}) }
 
 func (c sqliteConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	if c.hooks.connect != nil {

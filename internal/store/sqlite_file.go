@@ -47,7 +47,7 @@ func openSQLiteFile(ctx context.Context, path string) (f *sqliteFile, err error)
 		return nil, err
 	}
 	f = &sqliteFile{path: path, walPath: target + walSuffix, replaced: make(chan struct{})}
-	f.keeper = sized(sql.OpenDB(sqliteConnector{name: sqliteName(path, "deferred", "cache_size(-256)")}), 1)
+	f.keeper = sized(sql.OpenDB(sqliteConnector{name: sqliteName(path, "deferred", "cache_size(-256)"), driver: searchingDriver()}), 1)
 	if err = f.keeper.QueryRowContext(ctx, "PRAGMA schema_version").Scan(new(int64)); err == nil {
 		f.db, err = os.Stat(path)
 	}

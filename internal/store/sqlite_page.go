@@ -19,6 +19,7 @@ const (
 	interiorIndex, interiorTable, leafIndex, leafTable = 2, 5, 10, 13
 
 	walHeaderSize, frameHeaderSize = 32, 24
+	framesAtOnce                   = 16
 )
 
 // leftovers returns the part of a page's gap that may hold old rows, or nil if it is clean. The
@@ -91,8 +92,8 @@ type walReader struct {
 	// salt changes when the log starts again from its beginning.
 	salt [8]byte
 	// next is the offset after the last commit that was read.
-	next  int64
-	frame []byte
+	next   int64
+	frames []byte
 }
 
 // read hands use the pages that were written since the last call.
@@ -104,17 +105,23 @@ func (r *walReader) read(use func(number int64, page []byte)) error {
 	if salt := [8]byte(header[16:24]); salt != r.salt || r.next == 0 {
 		r.salt, r.next = salt, walHeaderSize
 	}
-	if size := frameHeaderSize + int(binary.BigEndian.Uint32(header[8:])); len(r.frame) != size {
-		r.frame = make([]byte, size)
-	}
-	for offset := r.next; ; {
-		if _, err := r.file.ReadAt(r.frame, offset); err != nil || [8]byte(r.frame[8:16]) != r.salt {
-			return unlessEOF(err)
+	size := frameHeaderSize + int(binary.BigEndian.Uint32(header[8:]))
+	// Reads grow, so that a large commit takes few of them and a small one copies little.
+	for offset, count := r.next, 2; ; count = min(2*count, framesAtOnce) {
+		r.frames = slices.Grow(r.frames[:0], count*size)
+		read, err := r.file.ReadAt(r.frames[:count*size], offset)
+		for frame := range slices.Chunk(r.frames[:read-read%size], size) {
+			if [8]byte(frame[8:16]) != r.salt {
+				return nil
+			}
+			use(int64(binary.BigEndian.Uint32(frame)), frame[frameHeaderSize:])
+			// Frames after the last commit may be undone and written over.
+			if offset += int64(size); binary.BigEndian.Uint32(frame[4:]) != 0 {
+				r.next = offset
+			}
 		}
-		use(int64(binary.BigEndian.Uint32(r.frame)), r.frame[frameHeaderSize:])
-		// Frames after the last commit may be undone and written over.
-		if offset += int64(len(r.frame)); binary.BigEndian.Uint32(r.frame[4:]) != 0 {
-			r.next = offset
+		if err != nil {
+			return unlessEOF(err)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -11,6 +12,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"modernc.org/sqlite"
 )
 
 const (
@@ -63,6 +66,10 @@ func (s *Store) Maintain(logger *slog.Logger) error {
 		file: s.sqlite, writes: s.writes, reserve: &reserve{path: s.file + reserveSuffix, logger: logger}, stop: stop,
 		wal: walReader{file: wal}, suspects: map[int64]bool{},
 	}
+	if err := c.resume(ctx); err != nil {
+		stop()
+		return errors.Join(err, wal.Close())
+	}
 	c.reserve.fill()
 	s.scrubber.Store(c)
 	c.running.Go(func() { c.run(ctx, logger) })
@@ -95,7 +102,7 @@ func (c *scrubber) close() error {
 	c.running.Wait()
 	ctx, cancel := context.WithTimeout(context.Background(), lastScrubLimit)
 	defer cancel()
-	_ = c.scrub(ctx) // The next start searches the whole file.
+	_ = c.scrub(ctx) // If it fails, the next start searches the whole file.
 	return c.wal.file.Close()
 }
 
@@ -155,6 +162,7 @@ func (c *scrubber) scrub(ctx context.Context) error {
 	})
 	if err == nil {
 		c.reserve.fill()
+		_ = c.stamp(ctx) // It only saves time.
 	}
 	return err
 }
@@ -174,25 +182,38 @@ func (c *scrubber) search(ctx context.Context) error {
 	return nil
 }
 
+// searchingDriver gives SQL the function has_leftovers(pgno, data), so that a search copies no page.
+func searchingDriver() *sqlite.Driver {
+	searching := &sqlite.Driver{}
+	searching.MustRegisterFunction("has_leftovers", &sqlite.FunctionImpl{
+		NArgs: 2, VolatileArgs: true,
+		Scalar: func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+			return leftovers(args[1].([]byte), args[0].(int64), 0) != nil, nil
+		},
+	})
+	return searching
+}
+
 func (c *scrubber) searchFrom(ctx context.Context, first int64) (more bool, err error) {
-	const query = `WITH RECURSIVE wanted (n) AS (SELECT ? UNION ALL SELECT n + 1 FROM wanted WHERE n < ?)
-		SELECT pgno, data FROM wanted CROSS JOIN sqlite_dbpage ON pgno = n`
-	rows, err := c.file.keeper.QueryContext(ctx, query, first, first+searchPages-1)
+	// The last page is given in any case, to show that the file goes on.
+	const query = `WITH RECURSIVE wanted (n) AS (SELECT ?1 UNION ALL SELECT n + 1 FROM wanted WHERE n < ?2)
+		SELECT pgno FROM wanted CROSS JOIN sqlite_dbpage ON pgno = n WHERE n = ?2 OR has_leftovers(pgno, data)`
+	last := first + searchPages - 1
+	rows, err := c.file.keeper.QueryContext(ctx, query, first, last)
 	if err != nil {
 		return false, err
 	}
 	defer rows.Close()
 	var number int64
-	var page sql.RawBytes
 	for rows.Next() {
-		if err := rows.Scan(&number, &page); err != nil {
+		if err := rows.Scan(&number); err != nil {
 			return false, err
 		}
 		c.mu.Lock()
-		c.note(number, page)
+		c.suspects[number] = true
 		c.mu.Unlock()
 	}
-	return number == first+searchPages-1, rows.Err()
+	return number == last, rows.Err()
 }
 
 // shrink cuts the free pages off the file.

@@ -99,3 +99,41 @@ func TestANodeLeavesNoTraceOfDeletedRowsAfterAMinute(t *testing.T) {
 		}
 	})
 }
+
+func TestAStartSearchesTheFileUnlessItIsAsLastScrubbed(t *testing.T) {
+	opts := testOptions(t, "")
+	start := func(wantSearch bool) *Store {
+		node := mustOpen(t, opts)
+		if err := node.Maintain(slog.New(slog.DiscardHandler)); err != nil {
+			t.Fatal(err)
+		}
+		if search := !node.scrubber.Load().searched; search != wantSearch {
+			t.Errorf("search is %t", search)
+		}
+		return node
+	}
+	stop := func(node *Store, deleted map[string]bool) {
+		if err := node.Close(); err != nil {
+			t.Fatal(err)
+		}
+		if count := traces(t, node.file, deleted); count > 0 {
+			t.Errorf("%d traces", count)
+		}
+	}
+	node := start(true)
+	stop(node, churn(t, node.writes, 1))
+	stop(start(false), nil)
+
+	other := mustOpen(t, opts)
+	if _, err := other.writes.Exec("PRAGMA wal_autocheckpoint = 0"); err != nil {
+		t.Fatal(err)
+	}
+	onlyInWAL := churn(t, other.writes, 2)
+	stop(start(false), onlyInWAL)
+
+	inFile := churn(t, other.writes, 3)
+	if err := other.Close(); err != nil {
+		t.Fatal(err)
+	}
+	stop(start(true), inFile)
+}
