@@ -7,7 +7,6 @@ import { type Stats, tiers } from "../core/types";
 import { Pending } from "../parts/notice";
 import { Chart, chartSpan } from "./chart";
 import { HotKeys } from "./hot-keys";
-import { Reports } from "./reports";
 import { between, type Reading, type Sample } from "./samples";
 import { runTraffic } from "./traffic";
 
@@ -92,10 +91,7 @@ export function Console(): VNode {
           show={(value) => format.millis(value)}
         />
       </div>
-      <div class="tables">
-        <HotKeys keys={stats.hotKeys} />
-        <Reports />
-      </div>
+      <HotKeys keys={stats.hotKeys} />
     </div>
   );
 }

@@ -1,23 +1,31 @@
 import { type Signal, signal } from "@preact/signals";
 import { type Api, ApiError } from "./api";
 
+interface Relation {
+  /** Whether the viewer follows the user, or has asked to. */
+  on: boolean;
+  /** Whether that is only a request. The answer to a follow doesn't say, so it is unknown until the next load. */
+  requested?: boolean;
+  blocking: boolean;
+}
+
 interface Entry {
   /** The server's state, if it has said, and when it was so by the client's clock. */
-  known?: boolean;
+  known?: Relation;
   time: number;
   /** The viewer's latest choice, until it is saved or refused. */
   change?: { on: boolean; saved: Promise<void> };
 }
 
-/** Whom the viewer follows, shown before the server confirms it. A component follows it by reading it. */
+/** Whom the viewer follows and blocks. A follow is shown before the server confirms it. A component follows it by reading it. */
 export class Follows {
   private readonly users = new Map<string, Signal<Entry>>();
 
   constructor(private readonly api: Api) {}
 
-  get(userId: string): { on: boolean | undefined; saving: boolean } {
+  get(userId: string): Partial<Relation> & { saving: boolean } {
     const { known, change } = this.entry(userId).value;
-    return { on: change?.on ?? known, saving: change !== undefined };
+    return change ? { on: change.on, blocking: known?.blocking, saving: true } : { ...known, saving: false };
   }
 
   /** Asks the server. An answer that is older than a saved change is dropped. */
@@ -25,7 +33,16 @@ export class Follows {
     const status = await this.api.get("relation/status", { query: { toUserId } });
     const entry = this.entry(toUserId);
     const time = this.api.timeOf(status);
-    if (time > entry.value.time) entry.value = { ...entry.value, known: status.following, time };
+    const { following, requested, blocking } = status;
+    const known = { on: following || requested, requested, blocking };
+    if (time > entry.value.time) entry.value = { ...entry.value, known, time };
+  }
+
+  /** Blocks a user, which ends a follow, or unblocks them. */
+  async block(toUserId: string, blocking: boolean): Promise<void> {
+    await this.api.post(blocking ? "relation/block" : "relation/unblock", { query: { toUserId } });
+    const entry = this.entry(toUserId);
+    entry.value = { ...entry.value, known: { on: false, requested: false, blocking }, time: this.api.now() };
   }
 
   /** Resolves when the last choice is saved; if that fails, undoes it and throws. */
@@ -42,7 +59,8 @@ export class Follows {
     try {
       for (let on = first; ; on = !on) {
         await this.api.post(on ? "relation/follow" : "relation/unfollow", { query: { toUserId }, keepalive: true });
-        entry.value = { ...entry.value, known: on, time: this.api.now() };
+        const known = { on, blocking: entry.value.known?.blocking ?? false };
+        entry.value = { ...entry.value, known, time: this.api.now() };
         if (entry.value.change?.on === on) return;
       }
     } catch (error) {

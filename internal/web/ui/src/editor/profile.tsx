@@ -1,4 +1,3 @@
-import { Pencil } from "lucide-preact";
 import type { VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { useApp } from "../core/app";
@@ -15,18 +14,6 @@ import { Pending } from "../parts/notice";
 
 const typed = ["nickname", "bio"] as const;
 type Typed = (typeof typed)[number];
-
-/** Shows on the viewer's own page only. */
-export function EditProfileLink({ userId }: { userId: string }): VNode | null {
-  const app = useApp();
-  if (app.viewer?.id !== userId) return null;
-  return (
-    <a class="button small" href={link("profile")}>
-      <Pencil />
-      {editorText(app).editProfile}
-    </a>
-  );
-}
 
 /** The viewer's nickname, bio and avatar. */
 export function ProfileEditor(): VNode {

@@ -1,19 +1,45 @@
-import { EyeOff, Undo2 } from "lucide-preact";
 import type { VNode } from "preact";
 import { useApp } from "../core/app";
-import { type Loaded, usePostChange } from "../core/hooks";
+import { hasStatus } from "../core/failure";
+import { type Loaded, useLoad } from "../core/hooks";
+import { link } from "../core/route";
 import type { Detail } from "../core/types";
+import { actText } from "../i18n/acts";
+import { ActButtons, ActDialog } from "../moderation/acts";
 
-/** An admin's button that takes a post down, or restores it. */
-export function Moderate({ post, loaded }: { post: Pick<Detail, "id" | "status">; loaded: Loaded<unknown> }): VNode {
+/** A moderator's button on a post's page. Restore is offered only for the post's own takedown, not for a suspension. */
+export function Moderate({ post, loaded }: { post: Detail; loaded: Loaded<unknown> }): VNode {
   const app = useApp();
-  const down = post.status === "taken_down";
-  const act = down ? "restore" : "takedown";
-  const change = usePostChange(() => app.api.post(`admin/posts/{id}/${act}`, { path: { id: post.id } }), loaded);
+  const text = actText(app);
+  const down = post.takedownReason !== undefined;
+  const userId = post.authorId;
+  // A takedown's status covers a suspension's. The author's profile tells, since a suspended user has none.
+  const author = useLoad(async () => down && app.api.get("users/{userId}", { path: { userId } }), down);
+  const authorSuspended = down ? hasStatus(author.error, 404) : post.status === "taken_down";
   return (
-    <button type="button" class={down ? "button small" : "button small danger"} name={act} {...change}>
-      {down ? <Undo2 /> : <EyeOff />}
-      {down ? app.t.restore : app.t.takeDown}
-    </button>
+    <ActButtons
+      acts={[{ kind: down ? "restore" : "takedown", postId: post.id, name: post.title, authorSuspended }]}
+      busy={loaded.loading}
+      onSent={loaded.reload}
+    >
+      {authorSuspended && (
+        <small class="suspension">
+          {down ? text.staysHidden : text.hiddenBySuspension}{" "}
+          {app.isModerator && <a href={link("moderation", "users", userId)}>{text.history}</a>}
+        </small>
+      )}
+    </ActButtons>
   );
+}
+
+interface TakeDownProps {
+  postId: string;
+  commentId?: string;
+  /** Called after a failure too, since the takedown may have been made all the same. */
+  onDone: () => void;
+  onClose: () => void;
+}
+
+export function TakeDownDialog({ postId, commentId, onDone, onClose }: TakeDownProps): VNode {
+  return <ActDialog act={{ kind: "takedown", postId, commentId }} onSent={onDone} onClose={onClose} />;
 }

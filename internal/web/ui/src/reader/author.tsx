@@ -1,58 +1,186 @@
-import { Check, Plus } from "lucide-preact";
+import { Ban, Check, Clock, Pencil, Plus, Shield } from "lucide-preact";
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import { useApp } from "../core/app";
-import { useBanner, useLoad } from "../core/hooks";
+import { hasStatus } from "../core/failure";
+import { type Loaded, useBanner, useLoad } from "../core/hooks";
+import { link } from "../core/route";
 import type { User } from "../core/types";
-import { EditProfileLink } from "../editor/profile";
+import { actText } from "../i18n/acts";
+import { authorText } from "../i18n/author";
+import { ActButtons } from "../moderation/acts";
+import { Dialog } from "../parts/dialog";
 import { Avatar } from "../parts/images";
+import { Notice, Pending } from "../parts/notice";
+import { singleClick } from "../parts/single-click";
 
 const counters = ["posts", "followers", "followings", "likedPosts"] as const;
 
+interface AuthorProps {
+  id: string;
+  user: User | undefined;
+  /** Called when a block or a suspension may have changed what the page holds. */
+  onChange: () => void;
+}
+
 /** The top of an author's page. It keeps its shape while the user loads. */
-export function AuthorCard({ id, user }: { id: string; user: User | undefined }): VNode {
-  const { t, format } = useApp();
+export function AuthorCard({ id, user, onChange }: AuthorProps): VNode {
+  const app = useApp();
+  const text = authorText(app);
+  const name = user?.nickname ?? id;
   return (
     <div class="panel author">
       <Avatar id={id} name={user?.nickname ?? ""} url={user?.avatar ?? null} />
-      <dl>
-        {user &&
-          counters.map((counter) => (
-            <div key={counter}>
-              <dt>{t.counters[counter]}</dt>
-              <dd>{format.compact(user[counter])}</dd>
-            </div>
-          ))}
-      </dl>
+      <Counters user={user} />
       {user?.bio && (
         <p class="bio" dir="auto">
           {user.bio}
         </p>
       )}
-      <Follow userId={id} />
-      <EditProfileLink userId={id} />
+      {app.viewer?.id === id ? (
+        <div class="author-actions">
+          <a class="button small" href={link("profile")}>
+            <Pencil />
+            {text.editProfile}
+          </a>
+          <a class="button small" href={link("people")}>
+            <Shield />
+            {text.people}
+          </a>
+        </div>
+      ) : (
+        <div class="author-actions">
+          <Follow userId={id} byRequest={user?.approveFollows} />
+          {app.viewer && <Block userId={id} name={name} onChange={onChange} />}
+          {app.isModerator && (
+            <ActButtons acts={[{ kind: "suspend", userId: id, name }]} onSent={onChange}>
+              <HistoryLink userId={id} />
+            </ActButtons>
+          )}
+        </div>
+      )}
     </div>
   );
 }
 
-export function Follow({ userId }: { userId: string }): VNode | null {
+export function Counters({ user }: { user: Pick<User, (typeof counters)[number]> | undefined }): VNode {
+  const { t, format } = useApp();
+  return (
+    <dl class="counters">
+      {user &&
+        counters.map((counter) => (
+          <div key={counter}>
+            <dt>{t.counters[counter]}</dt>
+            <dd>{format.compact(user[counter])}</dd>
+          </div>
+        ))}
+    </dl>
+  );
+}
+
+/** Stands for a user who has no page. A moderator is told if that is by a suspension, and may lift it. */
+export function HiddenAuthor({ id, user }: { id: string; user: Loaded<unknown> }): VNode {
+  const app = useApp();
+  const text = authorText(app);
+  const account = useLoad(async () =>
+    app.isModerator ? app.api.get("admin/users/{userId}", { path: { userId: id } }) : undefined,
+  );
+  const suspended = account.value?.suspended;
+  useBanner(suspended ? account : undefined);
+  if (!suspended) {
+    const unknown = app.isModerator && !account.value && !hasStatus(account.error, 404);
+    return <Pending of={unknown ? account : user} />;
+  }
+  return (
+    <Notice icon={Ban} title={text.suspended} hint={text.suspendedHint}>
+      <ActButtons
+        acts={[{ kind: "lift", userId: id, name: account.value?.nickname }]}
+        busy={user.loading}
+        onSent={user.reload}
+      >
+        <HistoryLink userId={id} />
+      </ActButtons>
+    </Notice>
+  );
+}
+
+function HistoryLink({ userId }: { userId: string }): VNode {
+  return (
+    <a class="button small quiet" href={link("moderation", "users", userId)}>
+      {actText(useApp()).history}
+    </a>
+  );
+}
+
+/** `byRequest` says what to show until the server has said whether a follow is only a request. */
+export function Follow({ userId, byRequest }: { userId: string; byRequest?: boolean }): VNode | null {
   const app = useApp();
   const { t, viewer, store } = app;
+  const text = authorText(app);
   const self = viewer?.id === userId;
-  useBanner(useLoad(async () => viewer && !self && store.follows.load(userId)));
+  useBanner(useLoad(async () => viewer && !self && store.follows.load(userId), store.made.follow.value));
   if (self) return null;
 
-  const { on, saving } = viewer ? store.follows.get(userId) : { on: false, saving: false };
+  const { on, requested, blocking, saving } = viewer ? store.follows.get(userId) : { on: false, saving: false };
+  if (blocking) return <small class="blocked">{text.blocked}</small>;
+  const waiting = on && (requested ?? byRequest);
   return (
     <button
       type="button"
       class={on === false ? "button small primary" : "button small"}
       name="follow"
+      title={waiting ? text.withdraw : undefined}
       aria-pressed={on}
-      aria-busy={saving || on === undefined}
+      aria-busy={saving || on === undefined || (on && requested === undefined)}
       onClick={() => app.choose({ kind: "follow", userId, on: !on })}
     >
-      {on ? <Check /> : <Plus />}
-      {on ? t.followed : t.follow}
+      {waiting ? <Clock /> : on ? <Check /> : <Plus />}
+      {waiting ? text.requested : on ? t.followed : t.follow}
     </button>
+  );
+}
+
+function Block({ userId, name, onChange }: { userId: string; name: string; onChange: () => void }): VNode {
+  const app = useApp();
+  const text = authorText(app);
+  const [asking, setAsking] = useState(false);
+  const [sending, setSending] = useState(false);
+  const { blocking } = app.store.follows.get(userId);
+  const set = async (on: boolean): Promise<void> => {
+    setSending(true);
+    try {
+      await app.store.follows.block(userId, on);
+    } finally {
+      // Even a call that fails may have changed it. The count of follows has the relation read again.
+      app.revision.value++;
+      app.store.made.follow.value++;
+      setSending(false);
+      onChange();
+    }
+  };
+  const busy = sending || blocking === undefined;
+  return (
+    <div class="act" onClickCapture={singleClick}>
+      <button
+        type="button"
+        class={blocking ? "button small" : "button small quiet"}
+        name={blocking ? "unblock" : "block"}
+        aria-busy={busy}
+        onClick={() => busy || (blocking ? app.act(() => set(false)) : setAsking(true))}
+      >
+        {blocking ? text.unblock : text.block}
+      </button>
+      {asking && (
+        <Dialog
+          title={text.blockTitle(name)}
+          action={text.block}
+          danger
+          onSubmit={() => set(true)}
+          onClose={() => setAsking(false)}
+        >
+          <p class="muted">{text.blockHint}</p>
+        </Dialog>
+      )}
+    </div>
   );
 }

@@ -1,0 +1,31 @@
+import type { App } from "../core/app";
+
+const en = {
+  editProfile: "Edit profile",
+  people: "People and privacy",
+  requested: "Requested",
+  withdraw: "Withdraw your request",
+  block: "Block",
+  unblock: "Unblock",
+  blockTitle: (name: string) => `Block ${name}?`,
+  blockHint: "While signed in, neither of you will see the other's posts or comments. Follows between you end.",
+  blocked: "You have blocked this person.",
+  suspended: "This user is suspended",
+  suspendedHint: "Their page, posts and comments are hidden.",
+};
+
+const zh: typeof en = {
+  editProfile: "编辑资料",
+  people: "关系与隐私",
+  requested: "已申请",
+  withdraw: "撤回关注申请",
+  block: "屏蔽",
+  unblock: "解除屏蔽",
+  blockTitle: (name) => `屏蔽 ${name}？`,
+  blockHint: "登录后，你们将互相看不到对方的帖子和评论，彼此的关注也会解除。",
+  blocked: "你已屏蔽此人。",
+  suspended: "此账号已被停用",
+  suspendedHint: "其主页、帖子和评论均已隐藏。",
+};
+
+export const authorText = (app: App): typeof en => app.words({ en, zh });
