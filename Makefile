@@ -37,7 +37,7 @@ lint: ## Run golangci-lint and go vet
 	$(call each_module,go vet ./...)
 
 tools: ## Install the servers and the browser that the tests start
-	@scripts/system-tools cc redis mysql postgres pgbouncer chromium exiftool webp
+	@scripts/system-tools cc redis mysql postgres pgbouncer nginx chromium exiftool webp
 	@scripts/go-tool $(S3_SERVER)
 
 web: $(UI)/node_modules/.package-lock.json $(CLIENT)/node_modules/.package-lock.json ## Rebuild the client's types and the web page's bundle, which are committed
@@ -55,7 +55,7 @@ client-check: $(CLIENT)/node_modules/.package-lock.json ## Lint and type-check t
 	cd $* && npm ci --no-audit --no-fund
 
 bench: ## Compare tierfeed with its baselines (ARGS=-h for options)
-	@scripts/system-tools nginx redis mysql postgres
+	@scripts/system-tools nginx nchan redis mysql postgres
 	go run ./bench $(ARGS)
 
 bench-tier: ## Compare the tier library with other Go caches

@@ -36,6 +36,9 @@ type serveCommand struct {
 	IdleTimeout time.Duration  `default:"620s" help:"How long an idle connection is kept. Make it longer than your load balancer's."`
 
 	MembersOnly bool `help:"Require a token for every read, and a signed address for every post's body and images."`
+
+	Webhook       []string `placeholder:"URL" help:"Post the site's events to this address. Repeat it for more. Needs --webhook-secret."`
+	WebhookSecret string   `placeholder:"TEXT" help:"Signs each webhook: whsec_ and at least 24 bytes in base64."`
 }
 
 func (c *serveCommand) Run(ctx context.Context, term terminal) error {
@@ -71,6 +74,8 @@ func (c *serveCommand) Run(ctx context.Context, term terminal) error {
 		Logger:       term.logger(),
 
 		DBConnections: c.DBConnections,
+		Webhooks:      c.Webhook,
+		WebhookSecret: c.WebhookSecret,
 	})
 }
 

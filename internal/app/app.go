@@ -22,6 +22,7 @@ import (
 	"github.com/tierfeed/tierfeed/internal/httpd"
 	"github.com/tierfeed/tierfeed/internal/store"
 	"github.com/tierfeed/tierfeed/internal/web"
+	"github.com/tierfeed/tierfeed/internal/webhook"
 	"github.com/tierfeed/tierfeed/internal/write"
 	"github.com/tierfeed/tierfeed/tier"
 	"github.com/tierfeed/tierfeed/tier/redistier"
@@ -33,8 +34,9 @@ const drainTimeout = 25 * time.Second
 // App is a running node. Its other parts are the Server's fields: Cache, Writer and so on.
 type App struct {
 	*api.Server
-	Store  *store.Store
-	Events *events.Reader
+	Store    *store.Store
+	Events   *events.Reader
+	Webhooks *webhook.Senders
 
 	identity *identity
 	listener net.Listener
@@ -94,6 +96,10 @@ func (c Config) options() (api.Options, error) {
 // open makes the parts that the API needs, and notes how to close each.
 func (a *App) open(ctx context.Context, config Config, parts *api.Options) error {
 	logger := parts.Logger
+	endpoints, err := webhook.ParseEndpoints(config.Webhooks, config.WebhookSecret)
+	if err != nil {
+		return err
+	}
 	secret, err := config.Secret()
 	if err != nil {
 		return err
@@ -158,6 +164,11 @@ func (a *App) open(ctx context.Context, config Config, parts *api.Options) error
 	a.closers = append(a.closers, parts.Verifier.Close)
 
 	a.Events = events.NewReader(a.Store, parts.Cache)
+	if a.Webhooks, err = webhook.Start(ctx, webhook.Options{Endpoints: endpoints, Store: a.Store, Events: a.Events, Logger: logger}); err != nil {
+		return err
+	}
+	a.closers = append(a.closers, a.Webhooks.Close)
+
 	parts.Reader = feed.New(parts.Cache, a.Store, parts.Links, a.Store.Now, config.MembersOnly)
 	parts.Writer = write.New(write.Options{
 		Store: a.Store, Cache: parts.Cache, Blobs: parts.Blobs, Links: parts.Links, Logger: logger,

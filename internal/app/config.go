@@ -45,6 +45,10 @@ type Config struct {
 	// ImageOrigins are the other origins whose images the web page may show.
 	ImageOrigins []string
 
+	// Webhooks are addresses, which may hold secrets.
+	Webhooks      []string
+	WebhookSecret string
+
 	// DrainDelay is how long /readyz fails before the listener closes.
 	DrainDelay time.Duration
 	// IdleTimeout is zero for the default.

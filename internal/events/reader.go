@@ -5,6 +5,7 @@ package events
 import (
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/tierfeed/tierfeed/internal/model"
@@ -48,7 +49,9 @@ func NewReader(db *store.Store, cache *tier.Cache) *Reader {
 func (r *Reader) Oldest(ctx context.Context) (Cursor, error) { return r.end(ctx, r.db.ExpiredEvents) }
 
 // Latest returns the cursor after the newest event.
-func (r *Reader) Latest(ctx context.Context) (Cursor, error) { return r.end(ctx, r.db.LatestEvents) }
+func (r *Reader) Latest(ctx context.Context) (Cursor, error) {
+	return r.end(ctx, func(ctx context.Context) (tier.Position, error) { return r.db.LatestEvents(ctx, math.MaxInt64) })
+}
 
 func (r *Reader) end(ctx context.Context, load func(context.Context) (tier.Position, error)) (c Cursor, err error) {
 	err = r.query(ctx, func(ctx context.Context) (err error) {

@@ -7,6 +7,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
+	"github.com/tierfeed/tierfeed/internal/webhook"
 	"github.com/tierfeed/tierfeed/tier"
 	"github.com/tierfeed/tierfeed/tier/redistier"
 )
@@ -19,6 +20,7 @@ type Node struct {
 	Cache       *tier.Cache
 	Redis       *redistier.Tier
 	Connections func() int
+	Webhooks    *webhook.Senders
 }
 
 // NewRegistry returns the node's metrics, with those of the Go runtime and the process.
@@ -68,6 +70,11 @@ func (c collector) Collect(metrics chan<- prometheus.Metric) {
 		out.counter("redis_round_trips_total", "Calls sent to Redis.", redis.RoundTrips, nil)
 		out.counter("redis_errors_total", "Calls that Redis refused or did not answer.", redis.Errors, nil)
 	}
+	if c.Webhooks != nil {
+		for _, status := range c.Webhooks.Status() {
+			out.webhook(status)
+		}
+	}
 }
 
 type sink chan<- prometheus.Metric
@@ -91,6 +98,14 @@ func (s sink) route(route *Route) {
 	s <- prometheus.MustNewConstHistogram(
 		describe("http_request_duration_seconds", "Time from a request's headers to its answer, before sending.", prometheus.Labels{"route": route.name}),
 		count, float64(route.nanos.Load())/float64(time.Second), buckets)
+}
+
+func (s sink) webhook(status webhook.Status) {
+	endpoint := prometheus.Labels{"endpoint": status.Endpoint}
+	s.gauge("webhook_backlog_events", "Events that wait for an endpoint, up to 10,000.", float64(status.Backlog), endpoint)
+	s.gauge("webhook_backlog_seconds", "Age of the oldest event that waits for an endpoint.", status.BacklogSeconds, endpoint)
+	s.gauge("webhook_failing", "Whether the last delivery failed. The label says why.", oneIf(status.LastError != ""),
+		prometheus.Labels{"endpoint": status.Endpoint, "error": status.LastError})
 }
 
 func (s sink) counter(name, help string, value uint64, labels prometheus.Labels) {

@@ -47,9 +47,9 @@ func (r reader) EventsAfter(ctx context.Context, seq uint64, limit int) (commits
 	return commits, err
 }
 
-// LatestEvents returns the position of the last commit that had events, or zero.
-func (r reader) LatestEvents(ctx context.Context) (tier.Position, error) {
-	return r.position(ctx, "SELECT seq, token FROM tf_events ORDER BY seq DESC LIMIT 1")
+// LatestEvents returns the position of the last commit with events that was made before a time, or zero.
+func (r reader) LatestEvents(ctx context.Context, before int64) (tier.Position, error) {
+	return r.position(ctx, "SELECT seq, token FROM tf_events WHERE made < ? ORDER BY seq DESC LIMIT 1", before)
 }
 
 // ExpiredEvents returns the position of the last commit whose events have expired, or zero.
@@ -57,9 +57,9 @@ func (r reader) ExpiredEvents(ctx context.Context) (tier.Position, error) {
 	return r.position(ctx, "SELECT seq, token FROM (SELECT seq, token, made FROM tf_events ORDER BY seq LIMIT 1) e WHERE made = 0")
 }
 
-func (r reader) position(ctx context.Context, query string) (tier.Position, error) {
+func (r reader) position(ctx context.Context, query string, args ...any) (tier.Position, error) {
 	var seq, token int64
-	_, err := r.queryRow(ctx, query, nil, &seq, &token)
+	_, err := r.queryRow(ctx, query, args, &seq, &token)
 	return tier.Position{Seq: uint64(seq), Token: uint64(token)}, err
 }
 

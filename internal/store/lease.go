@@ -41,9 +41,13 @@ const jobsLease = "jobs"
 // Lease takes or renews the lease on the jobs, and reports whether it did. A lease that ends later
 // than a new one would was given by a clock that has since been put back, and counts as free.
 func (s *Store) Lease(ctx context.Context, holder string, length time.Duration) (bool, error) {
+	return s.lease(ctx, "tf_leases", jobsLease, holder, length)
+}
+
+func (s *Store) lease(ctx context.Context, table, name, holder string, length time.Duration) (bool, error) {
 	now := s.dialect.now
-	return s.updateLease(ctx, "UPDATE tf_leases SET holder = ?, expires = "+now+" + ? WHERE name = ? AND (holder = ? OR expires NOT BETWEEN "+now+" AND "+now+" + ?)",
-		holder, length.Microseconds(), jobsLease, holder, 2*length.Microseconds())
+	return s.updateLease(ctx, "UPDATE "+table+" SET holder = ?, expires = "+now+" + ? WHERE name = ? AND (holder = ? OR expires NOT BETWEEN "+now+" AND "+now+" + ?)",
+		holder, length.Microseconds(), name, holder, 2*length.Microseconds())
 }
 
 // Release ends a holder's lease, so that another node need not wait for it.
