@@ -547,11 +547,14 @@ paths:
       summary: The site's events in commit order, for a service. They are kept for 7 days; an older cursor gets 410.
       tags: [events]
       parameters:
-        - {name: after, in: query, description: "An answer's nextCursor. Without it, from the oldest event kept.", schema: *string}
-        - {name: size, in: query, description: "At most 1,000.", schema: *integer}
+        - {name: after, in: query, description: "An answer's nextCursor, or an event's id. Without it, from the oldest event kept.", schema: *string}
+        - {name: size, in: query, description: "100 by default, and at most 1,000.", schema: *integer}
         - {name: wait, in: query, description: "Seconds to wait while there is no event, at most 30.", schema: *integer}
       responses:
-        "200": {description: The events., content: {application/json: {schema: {$ref: "#/components/schemas/EventList"}}}}
+        "200":
+          description: The events.
+          headers: {Tierfeed-Position: {description: "Present if there are events. A read that sends it shows them.", schema: *string}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/EventList"}}}
         default: *error
   /api/v1/live:
     get:
@@ -1303,6 +1306,7 @@ components:
       description: Counters run from the node's start.
       additionalProperties: false
       required: [time, uptimeSeconds, demo, requests, errors, latency, hits, loads, loadsSaved, loadsShed, cache, hotKeys, log, redis, database]
+      x-required: [webhooks, live]
       properties:
         time: *time
         uptimeSeconds: &number {type: number, format: double}
@@ -1324,3 +1328,17 @@ components:
         log: {type: object, required: [position, lagMillis], properties: {position: *count, lagMillis: *number}}
         redis: {type: string, enum: [none, up, down]}
         database: {type: string, enum: [up, down]}
+        webhooks:
+          type: array
+          items:
+            type: object
+            required: [endpoint, backlog, backlogSeconds, lastError]
+            properties:
+              endpoint: *string
+              backlog: {type: integer, description: "The events that wait, counted up to 10,000."}
+              backlogSeconds: *number
+              lastError: {type: string, description: Empty if the last delivery succeeded.}
+        live:
+          type: object
+          required: [streams, bytes, sent, refused, behind]
+          properties: {streams: *count, bytes: *count, sent: *count, refused: *count, behind: *count}

@@ -1,6 +1,6 @@
 import { ApiError } from "./error.js";
 import { Position } from "./position.js";
-import { newIdempotencyKey, send } from "./transport.js";
+import { newIdempotencyKey, type StreamReader, send } from "./transport.js";
 import type {
   CallOptions,
   Comment,
@@ -51,6 +51,7 @@ interface AnyInput extends CallOptions {
   path?: Record<string, string>;
   query?: Record<string, unknown>;
   body?: unknown;
+  stream?: StreamReader;
 }
 
 /** A tierfeed server, as one user. */
@@ -66,7 +67,7 @@ export class Client {
     this.written = new Position(options.position);
   }
 
-  /** The position of this client's latest write, which it sends with every request. */
+  /** The position of this client's latest write or live event, which it sends with every request. */
   get position(): string | undefined {
     return this.written.value;
   }
@@ -116,7 +117,7 @@ export class Client {
       const cursor = (data as { nextCursor?: string | null }).nextCursor ?? headers.get("Tierfeed-Next-Cursor");
       yield data;
       if (!cursor) return;
-      query = { ...query, cursor, page: undefined, offset: undefined, since: undefined };
+      query = { ...query, cursor, page: undefined, offset: undefined, since: undefined, around: undefined };
     }
   }
 
@@ -191,6 +192,16 @@ export class Client {
     return url?.startsWith(this.base) ? url : null;
   }
 
+  /** Makes later reads show all that happened up to a position, such as a live event's id. */
+  reach(position: string): void {
+    if (/^[\w-]{12}/.test(position)) this.written.advance(position, -1, this.now());
+  }
+
+  /** One connection to a stream, until it ends. `live` is built on it. */
+  async stream(path: string, signal: AbortSignal, stream: StreamReader): Promise<void> {
+    await this.exchange("get", this.base + path, { signal, stream, retries: 0 });
+  }
+
   /** A number that rises with each call, by which answers and writes are put in order. */
   now(): number {
     return ++this.clock;
@@ -242,20 +253,27 @@ export class Client {
       if (json) headers.set("Content-Type", "application/json");
       if (key) headers.set("Idempotency-Key", key);
       if (this.position) headers.set("Tierfeed-Position", this.position);
+      if (input.stream?.lastEventId) headers.set("Last-Event-ID", input.stream.lastEventId);
       began = this.now();
       return headers;
     };
     const { data, headers } = await send(options.fetch ?? fetch, {
       url,
-      init: { method: method.toUpperCase(), body, cache: options.cache, keepalive: input.keepalive },
+      init: {
+        method: method.toUpperCase(),
+        body,
+        cache: input.stream ? "no-store" : options.cache,
+        keepalive: input.keepalive,
+      },
       headers: headersOf,
       timeout: input.timeout ?? options.timeout ?? 10_000,
       retries: input.retries ?? options.retries ?? 2,
       signal: input.signal,
+      stream: input.stream,
     });
 
     const position = headers.get("Tierfeed-Position");
-    if (position) this.written.advance(position, began, this.now());
+    if (position && !input.stream) this.written.advance(position, began, this.now());
     if (typeof data === "object" && data) {
       for (const part of partsOf(data)) this.askedAt.set(part, began);
     }

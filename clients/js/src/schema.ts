@@ -2320,6 +2320,27 @@ export interface components {
             redis: "none" | "up" | "down";
             /** @enum {string} */
             database: "up" | "down";
+            webhooks: {
+                endpoint: string;
+                /** @description The events that wait, counted up to 10,000. */
+                backlog: number;
+                /** Format: double */
+                backlogSeconds: number;
+                /** @description Empty if the last delivery succeeded. */
+                lastError: string;
+            }[];
+            live: {
+                /** Format: int64 */
+                streams: number;
+                /** Format: int64 */
+                bytes: number;
+                /** Format: int64 */
+                sent: number;
+                /** Format: int64 */
+                refused: number;
+                /** Format: int64 */
+                behind: number;
+            };
         };
     };
     responses: {
@@ -4043,9 +4064,9 @@ export interface operations {
     getEvents: {
         parameters: {
             query?: {
-                /** @description An answer's nextCursor. Without it, from the oldest event kept. */
+                /** @description An answer's nextCursor, or an event's id. Without it, from the oldest event kept. */
                 after?: string;
-                /** @description At most 1,000. */
+                /** @description 100 by default, and at most 1,000. */
                 size?: number;
                 /** @description Seconds to wait while there is no event, at most 30. */
                 wait?: number;
@@ -4059,6 +4080,8 @@ export interface operations {
             /** @description The events. */
             200: {
                 headers: {
+                    /** @description Present if there are events. A read that sends it shows them. */
+                    "Tierfeed-Position"?: string;
                     [name: string]: unknown;
                 };
                 content: {

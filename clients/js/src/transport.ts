@@ -13,6 +13,16 @@ export interface Exchange {
   timeout: number;
   retries: number;
   signal?: AbortSignal;
+  stream?: StreamReader;
+}
+
+/** Takes a stream of server-sent events as it comes, in place of a body. */
+export interface StreamReader {
+  lastEventId?: string;
+  /** How much longer than the timeout the stream may be silent. */
+  silenceMillis: number;
+  opened: () => void;
+  received: (chunk: Uint8Array) => void;
 }
 
 export interface Received {
@@ -64,12 +74,16 @@ export async function send(fetcher: typeof fetch, exchange: Exchange): Promise<R
 /** How long to wait before another attempt, or null if there is no point in one. */
 function backoff({ status, retryAfter = 0 }: ApiError, failures: number, longest: number): number | null {
   if (![0, 408, 429, 502, 503, 504].includes(status) || retryAfter * 1000 > longest) return null;
-  return retryAfter * 1000 + Math.min(longest, firstBackoffMillis * 2 ** failures) * (0.5 + Math.random() / 2);
+  return retryAfter * 1000 + backoffMillis(failures, longest);
+}
+
+export function backoffMillis(failures: number, longest: number): number {
+  return Math.min(longest, firstBackoffMillis * 2 ** failures) * (0.5 + Math.random() / 2);
 }
 
 async function attempt(
   fetcher: typeof fetch,
-  { url, init }: Exchange,
+  { url, init, stream }: Exchange,
   headers: Headers,
   deadline: Deadline,
 ): Promise<Received> {
@@ -78,7 +92,14 @@ async function attempt(
   try {
     deadline.restart(sizeOf(init.body) / uploadBytesPerMilli);
     response = await fetcher(url, { ...init, headers, signal: deadline.signal });
-    body = await readBody(response, deadline);
+    if (stream && response.ok && response.headers.get("Content-Type")?.startsWith("text/event-stream")) {
+      stream.opened();
+      await readChunks(response, deadline, stream.received, stream.silenceMillis);
+      return { data: undefined, headers: response.headers };
+    }
+    const chunks: BlobPart[] = [];
+    await readChunks(response, deadline, (chunk) => chunks.push(chunk));
+    body = new Blob(chunks, { type: response.headers.get("Content-Type") ?? "" });
   } catch (cause) {
     deadline.signal.throwIfAborted();
     throw new ApiError({ code: "NETWORK", message: "the server can't be reached", cause });
@@ -89,7 +110,7 @@ async function attempt(
   let data: unknown;
   try {
     // A captive portal, or a site's fallback page at a wrong address, answers 200 with HTML.
-    if (type.startsWith("text/html")) throw new TypeError(`its type is ${type}`);
+    if (stream || type.startsWith("text/html")) throw new TypeError(`its type is ${type}`);
     if (type.startsWith("application/json")) data = JSON.parse(await body.text());
     else if (type.startsWith("text/plain") && init.method === "GET") data = await textOf(body);
     else if (body.size > 0) data = body;
@@ -106,15 +127,24 @@ async function textOf(body: Blob): Promise<string> {
 }
 
 /** A long answer on a slow link may take any time, as long as it keeps coming. */
-async function readBody(response: Response, deadline: Deadline): Promise<Blob> {
-  const chunks: BlobPart[] = [];
-  for (const reader = response.body?.getReader(); reader; ) {
-    deadline.restart();
-    const { done, value } = await reader.read();
-    if (done) break;
-    chunks.push(value);
+async function readChunks(
+  response: Response,
+  deadline: Deadline,
+  take: (chunk: Uint8Array<ArrayBuffer>) => void,
+  extraMillis = 0,
+): Promise<void> {
+  const reader = response.body?.getReader();
+  try {
+    while (reader) {
+      deadline.restart(extraMillis);
+      const { done, value } = await reader.read();
+      if (done) break;
+      take(value);
+    }
+  } finally {
+    // Frees the connection if take threw.
+    reader?.cancel().catch(() => {});
   }
-  return new Blob(chunks, { type: response.headers.get("Content-Type") ?? "" });
 }
 
 function sizeOf(body: unknown): number {
@@ -160,8 +190,9 @@ class Deadline {
 }
 
 /** Ends early if the signal aborts. */
-function sleep(millis: number, signal?: AbortSignal): Promise<void> {
+export function sleep(millis: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve) => {
+    if (signal?.aborted) return resolve();
     const wake = (): void => {
       clearTimeout(timer);
       signal?.removeEventListener("abort", wake);

@@ -95,3 +95,42 @@ test("a like that is taken back while its answer is being lost is taken back on 
   await Promise.all([reactions.toggle(post, "like"), reactions.toggle(post, "like")]);
   assert.equal((await read()).likeCount, 0);
 });
+
+test("a comment's like is its own, even in a reply, and is read again after a lost answer", async (t) => {
+  const { proxy, client, post, read, reactions } = await setUp(t);
+  const { id } = await client.createComment(post.id, { content: "First" });
+  const created = await client.createComment(post.id, { content: "Second", replyTo: id });
+  await client.react({ commentId: created.id }, "like", true);
+  assert.equal(reactions.get(created, "like").on, false);
+  const { items } = await client.get("knowposts/{id}/comments", { path: { id: post.id } });
+  assert.deepEqual(reactions.get(items[0]?.replies[0] ?? assert.fail(), "like"), { on: true, count: 1, saving: false });
+  assert.equal(reactions.get(await read(), "like").on, false);
+
+  proxy.inject(/like/, loseAnswer);
+  assert.ok((await failure(reactions.toggle(created, "like"))).maybeApplied);
+  assert.deepEqual(await new Promise((resolve) => reactions.subscribe((...ids) => resolve(ids))), [
+    post.id,
+    created.id,
+  ]);
+  assert.deepEqual(reactions.get(created, "like"), { on: false, count: 0, saving: false });
+});
+
+test("of kinds that exclude one another, the last click wins", async (t) => {
+  const { client, post, read, reactions } = await setUp(t);
+  reactions.groups = (await client.get("reactions")).groups;
+  const counts = () => ["like", "down", "🎉"].map((kind) => reactions.get(post, kind).count);
+  const saved = Promise.all(["like", "🎉", "down"].map((kind) => reactions.toggle(post, kind)));
+  assert.deepEqual(counts(), [0, 1, 1]);
+  await saved;
+  await reactions.set(post, "like", false);
+  assert.deepEqual(counts(), [0, 1, 1]);
+  assert.deepEqual((await read()).reactions, { like: 0, down: 1, "🎉": 1 });
+});
+
+test("a kind whose answer is being lost is taken back with the one that replaced it", async (t) => {
+  const { proxy, client, post, read, reactions } = await setUp(t);
+  reactions.groups = (await client.get("reactions")).groups;
+  proxy.inject(/action/, loseAnswer);
+  await Promise.all(["down", "like", "like"].map((kind) => reactions.toggle(post, kind)));
+  assert.deepEqual((await read()).myReactions, []);
+});

@@ -6,7 +6,7 @@ import { createServer, type IncomingHttpHeaders, request, type ServerResponse } 
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import type { TestContext } from "node:test";
-import { ApiError, Client, type ClientOptions } from "../src/index.js";
+import { ApiError, Client, type ClientOptions, type Role } from "../src/index.js";
 
 const secret = process.env.TEST_SECRET ?? assert.fail('run these tests with "go test ./test/clienttest"');
 export const [firstNode = "", secondNode = ""] = process.env.TEST_NODES?.split(" ") ?? [];
@@ -14,8 +14,8 @@ export const [firstNode = "", secondNode = ""] = process.env.TEST_NODES?.split("
 /** One transparent pixel. */
 export const gif = new Blob([Buffer.from("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7", "base64")]);
 
-export function tokenOf(sub: string, seconds = 3600): string {
-  const claims = { iss: "tierfeed", sub, exp: Math.floor(Date.now() / 1000) + seconds };
+export function tokenOf(sub: string, seconds = 3600, role?: Role): string {
+  const claims = { iss: "tierfeed", sub, tierfeed_role: role, exp: Math.floor(Date.now() / 1000) + seconds };
   const text = [{ alg: "HS256" }, claims]
     .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
     .join(".");
@@ -26,6 +26,22 @@ export function tokenOf(sub: string, seconds = 3600): string {
 export function newUser(options: Partial<ClientOptions> = {}): Client {
   const token = tokenOf(randomUUID());
   return new Client({ url: firstNode, token: () => token, timeout: 60_000, ...options });
+}
+
+/** A client of a new user who has this role. */
+export function newStaff(role: Role): Client {
+  const token = tokenOf(randomUUID(), 3600, role);
+  return newUser({ token: () => token });
+}
+
+export async function idOf(client: Client): Promise<string> {
+  return (await client.get("auth/me")).id;
+}
+
+export async function all<T>(items: AsyncIterable<T>): Promise<T[]> {
+  const found = [];
+  for await (const item of items) found.push(item);
+  return found;
 }
 
 export async function failure(call: Promise<unknown>): Promise<ApiError> {
