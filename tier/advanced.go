@@ -33,6 +33,17 @@ func (a Advanced) Reserve(bytes int64) {
 	c.makeRoom(c.now())
 }
 
+// Head returns the node's position, and a channel that is closed when that changes. It sends no query.
+func (a Advanced) Head() (Position, <-chan struct{}) {
+	c := a.cache
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.moved == nil {
+		c.moved = make(chan struct{})
+	}
+	return c.position(), c.moved
+}
+
 // Prefetch has [Cache.Fetch] load a batch only for later, and not as a part of the view being built.
 func (Advanced) Prefetch(batch Wanted) Wanted { return prefetch{batch} }
 

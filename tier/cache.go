@@ -56,6 +56,8 @@ type Cache struct {
 	memory      memory
 	reserved    int64
 	collections map[string]iter.Seq[*cell]
+	// moved is nil unless someone waits for head to change.
+	moved chan struct{}
 }
 
 // New makes a cache. With a Log it first reads the log's position, for which it uses ctx.
@@ -115,6 +117,10 @@ func (c *Cache) reset(fresh *journal) {
 func (c *Cache) publishHead() {
 	head := c.journal.head()
 	c.head.Store(&head)
+	if c.moved != nil {
+		close(c.moved)
+		c.moved = nil
+	}
 }
 
 func (c *Cache) position() Position { return *c.head.Load() }
