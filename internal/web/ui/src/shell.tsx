@@ -2,16 +2,22 @@ import { SearchX } from "lucide-preact";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useApp } from "./core/app";
-import { loadCode } from "./core/failure";
 import { useLoad } from "./core/hooks";
 import type { Route } from "./core/route";
-import { Editor } from "./editor/editor";
-import { ProfileEditor } from "./editor/profile";
 import { Navigation } from "./navigation";
-import { Banner, Notice, Pending, SignInNotice } from "./parts/notice";
+import { lazy } from "./parts/lazy";
+import { Banner, Notice, SignInNotice } from "./parts/notice";
 import { SignIn, SignInByLink } from "./parts/sign-in";
 import { List } from "./reader/list";
 import { PostPage } from "./reader/post";
+
+const Editor = lazy(async () => (await import("./editor/editor")).Editor);
+const ProfileEditor = lazy(async () => (await import("./editor/profile")).ProfileEditor);
+const Directory = lazy(async () => (await import("./spaces/directory")).Directory);
+const Notifications = lazy(async () => (await import("./notifications/list")).Notifications);
+const People = lazy(async () => (await import("./people/people")).People);
+const Desk = lazy(async () => (await import("./moderation/desk")).Desk);
+const Console = lazy(async () => (await import("./console/console")).Console);
 
 export function Shell(): VNode {
   const app = useApp();
@@ -30,6 +36,7 @@ export function Shell(): VNode {
       <button type="button" class="skip button primary" onClick={() => main.current?.focus()}>
         {app.t.skip}
       </button>
+      <SiteLoader key={app.session.token.value} />
       <Navigation />
       <main ref={main} tabIndex={-1}>
         <Views />
@@ -41,6 +48,15 @@ export function Shell(): VNode {
       </div>
     </div>
   );
+}
+
+/** Reads what every view needs of the site. A failure is retried in silence, since the view tells of an outage. */
+function SiteLoader(): null {
+  const { session, store } = useApp();
+  useLoad(() => store.spaces.load(), store.made.space.value);
+  useLoad(() => store.reactions.loadGroups());
+  useLoad(() => session.loadRole());
+  return null;
 }
 
 /** The present view, made anew for each history entry and viewer. What outlives it is in the store and the visits. */
@@ -57,23 +73,26 @@ function View({ route }: { route: Route }): VNode {
     case "list":
       return <List route={route} />;
     case "post":
-      return <PostPage id={route.id} />;
+      return <PostPage id={route.id} commentId={route.commentId} />;
     case "write":
-      return viewer ? <Editor key="new" /> : <SignInNotice />;
+      return viewer ? <Editor space={route.space} /> : <SignInNotice />;
     case "edit":
-      return viewer ? <Editor key={route.id} id={route.id} /> : <SignInNotice />;
+      return viewer ? <Editor id={route.id} /> : <SignInNotice />;
     case "profile":
       return viewer ? <ProfileEditor /> : <SignInNotice />;
+    case "spaces":
+      return <Directory />;
+    case "notifications":
+      return viewer ? <Notifications /> : <SignInNotice />;
+    case "people":
+      return viewer ? <People path={route.path} /> : <SignInNotice />;
+    case "moderation":
+      return viewer ? <Desk path={route.path} /> : <SignInNotice />;
     case "console":
-      return isAdmin ? <LazyConsole /> : <SignInNotice title={t.adminNeeded} hint={t.adminHint} />;
-    default:
+      return isAdmin ? <Console /> : <SignInNotice title={t.adminNeeded} hint={t.adminHint} />;
+    case "missing":
       return <Notice icon={SearchX} title={t.missing} hint={t.missingHint} />;
   }
-}
-
-function LazyConsole(): VNode {
-  const code = useLoad(() => loadCode(import("./console/console")));
-  return code.value ? <code.value.Console /> : <Pending of={code} />;
 }
 
 function Toast(): VNode {

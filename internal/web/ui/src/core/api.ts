@@ -6,6 +6,8 @@ export { ApiError };
 
 /** The API as one viewer, with the page's own settings. */
 export class Api extends Client {
+  private readonly heardAt = new WeakMap<object, number>();
+
   constructor(token: string | null, onRefused?: () => void) {
     super({
       url: root,
@@ -19,6 +21,16 @@ export class Api extends Client {
       timeout: 6000,
       retries: 1,
     });
+  }
+
+  /** Dates what a live event or a write has just told, so that it takes its place among the answers. */
+  heard<T extends object>(news: T): T {
+    this.heardAt.set(news, this.now());
+    return news;
+  }
+
+  override timeOf(answer: object): number {
+    return this.heardAt.get(answer) ?? super.timeOf(answer);
   }
 
   /** A read, with the tier that served it and the round trip as the browser's network layer timed it. */

@@ -6,6 +6,7 @@ import { en, type Text } from "../i18n/en";
 import { explain } from "../i18n/errors";
 import { Format } from "../i18n/format";
 import { zh } from "../i18n/zh";
+import { CommentDrafts } from "../thread/drafts";
 import type { Api } from "./api";
 import { hasStatus } from "./failure";
 import type { Loaded } from "./hooks";
@@ -13,6 +14,7 @@ import { splitToken } from "./route";
 import { Session, type Viewer } from "./session";
 import type { Choice, Store } from "./store";
 import { stored } from "./stored";
+import type { Space } from "./types";
 import { Visits } from "./visits";
 
 /** Work that waits for a sign-in. If a user's token was refused, it is for that user alone. */
@@ -38,6 +40,7 @@ export class App {
   readonly revision = signal(0);
   readonly session = new Session(() => this.tell(this.t.expired, true));
   readonly writing = new Writing(this);
+  readonly commentDrafts = new CommentDrafts();
 
   private readonly formats = computed(() => new Format(this.t.locale));
 
@@ -72,12 +75,22 @@ export class App {
 
   /** Whether the viewer moderates the site, or at least one space. */
   get moderatesAny(): boolean {
-    return this.isModerator || this.store.moderatedSpaces.value.length > 0;
+    return this.isModerator || this.store.spaces.moderated.value.length > 0;
   }
 
   /** Whether the viewer moderates the posts of this space, or those in none. */
   moderates(space: string | null): boolean {
-    return this.isModerator || (space !== null && this.store.moderatedSpaces.value.includes(space));
+    return this.isModerator || (space !== null && this.store.spaces.moderated.value.includes(space));
+  }
+
+  mayPostIn({ write, myRole }: Space): boolean {
+    return write === "anyone" || this.isModerator || myRole === "moderator" || (write === "members" && myRole !== null);
+  }
+
+  /** Has the spaces and the lists read again, after the viewer may have changed a space or its members. */
+  spacesChanged(): void {
+    this.store.made.space.value++;
+    this.revision.value++;
   }
 
   /** Of a feature's words in each language, those in the page's. */
@@ -143,6 +156,7 @@ export class App {
     this.visits.follow();
     const { viewer } = this;
     if (!viewer) return;
+    this.commentDrafts.adopt(viewer.id);
     const waiting = this.signingIn.value?.waiting ?? [];
     this.signingIn.value = null;
     for (const choice of this.store.pending) this.choose(choice);

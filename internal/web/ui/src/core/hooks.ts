@@ -1,10 +1,11 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useApp } from "./app";
 import { isTransient } from "./failure";
-import type { LiveEvent } from "./live";
+import type { LiveEvent, Watch } from "./live";
 
 const firstRetryMillis = 1000;
 const longestRetryMillis = 10_000;
+const refreshMillis = 1000;
 
 export interface Loaded<T> {
   value?: T;
@@ -16,27 +17,45 @@ export interface Loaded<T> {
 
 /**
  * Loads a value, anew when the key changes. A late answer to an earlier load is dropped. Through an outage the last
- * value stays, and the load is tried again.
+ * value stays, and the load is tried again. `refresh` is for live events: it loads again unnoticed, after the load that
+ * is under way, and at most once a second.
  */
-export function useLoad<T>(load: () => Promise<T>, key: unknown = ""): Loaded<T> {
+export function useLoad<T>(load: () => Promise<T>, key: unknown = ""): Loaded<T> & { refresh: () => void } {
   const [state, setState] = useState<Omit<Loaded<T>, "reload">>({ loading: true });
   const [attempt, setAttempt] = useState(0);
+  const [outdated, setOutdated] = useState(false);
+  const latest = useRef({ began: 0, ended: false });
   useEffect(() => {
-    let current = true;
+    const turn = { began: Date.now(), ended: false };
+    latest.current = turn;
+    const end = (next: Parameters<typeof setState>[0]): void => {
+      if (turn.ended) return;
+      turn.ended = true;
+      setState(next);
+    };
     load().then(
-      (value) => current && setState({ value }),
-      (error) => current && setState(({ value }) => ({ error, value: isTransient(error) ? value : undefined })),
+      (value) => end({ value }),
+      (error) => end(({ value }) => ({ error, value: isTransient(error) ? value : undefined })),
     );
     return () => {
-      current = false;
+      turn.ended = true;
     };
   }, [key, attempt]);
+  useEffect(() => {
+    if (!outdated || !latest.current.ended) return;
+    const again = (): void => {
+      setOutdated(false);
+      setAttempt((count) => count + 1);
+    };
+    const timer = setTimeout(again, Math.min(latest.current.began + refreshMillis - Date.now(), refreshMillis));
+    return () => clearTimeout(timer);
+  }, [outdated, state, attempt]);
   const reload = (): void => {
     setState((before) => ({ ...before, loading: true }));
     setAttempt((count) => count + 1);
   };
   useRetry({ ...state, reload });
-  return { ...state, reload };
+  return { ...state, reload, refresh: () => setOutdated(true) };
 }
 
 /** After a failure that may pass, loads again at growing intervals, and at once when the network returns. */
@@ -74,11 +93,13 @@ export function usePlace(content: unknown): void {
 }
 
 /** Hears the live events about these topics while the view is on show. */
-export function useLive(topics: string[], listener: (event: LiveEvent) => void): void {
+export function useLive(topics: Watch[], listener: (event: LiveEvent) => void): void {
   const { live } = useApp().store;
   const latest = useRef(listener);
   latest.current = listener;
-  useEffect(() => live.watch(topics, (event) => latest.current(event)), [live, JSON.stringify(topics)]);
+  useLayoutEffect(() => {
+    if (topics.length > 0) return live.watch(topics, (event) => latest.current(event));
+  }, [live, JSON.stringify(topics)]);
 }
 
 /** Runs a task now and then again and again while the tab is visible, never two at once. The task must not throw. */

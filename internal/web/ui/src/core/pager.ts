@@ -20,6 +20,7 @@ export class Pager<T> {
   /** Why the last load failed. It stays until one succeeds. */
   readonly error = signal<unknown>(null);
   readonly loading = signal(false);
+  private outdated = false;
   private latest?: { walk: () => Promise<ServedPage<T>[]> };
 
   constructor(
@@ -55,6 +56,13 @@ export class Pager<T> {
       }
       return pages;
     });
+  }
+
+  /** Reads again as much as is on show, after the load that is under way. */
+  refresh(): void {
+    this.outdated = this.loading.value;
+    const { length } = this.items;
+    if (!this.outdated) this.restart((items) => items.length >= length);
   }
 
   /** Repeats the last load. */
@@ -97,6 +105,7 @@ export class Pager<T> {
       this.error.value = error;
       this.loading.value = false;
     });
+    if (this.outdated && pages) this.refresh();
   }
 
   private show(pages: ServedPage<T>[]): void {

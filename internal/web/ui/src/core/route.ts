@@ -1,18 +1,24 @@
-export type ListName = "latest" | "hot" | "following" | "favorites" | "mine" | "drafts" | "tag" | "author";
+export type ListName =
+  "latest" | "hot" | "active" | "following" | "favorites" | "mine" | "drafts" | "tag" | "author" | "space";
 
 export interface ListRoute {
   view: "list";
   list: ListName;
-  /** The tag or the author's id. */
+  /** The tag, or the id of the author or the space. */
   subject: string;
+  /** What of a space is shown, if not its latest posts. */
+  part?: (typeof spaceParts)[number];
 }
 
 export type Route =
   | ListRoute
   | { view: "post"; id: string; commentId?: string }
   | { view: "edit"; id: string }
+  | { view: "write"; space?: string }
   | { view: "moderation" | "people"; path: string[] }
-  | { view: "write" | "profile" | "console" | "notifications" | "missing" };
+  | { view: "spaces" | "profile" | "console" | "notifications" | "missing" };
+
+const spaceParts = ["hot", "active", "members"] as const;
 
 export function link(name: ListName | Exclude<Route["view"], "list">, ...path: string[]): string {
   if (name === "latest") return "#/";
@@ -40,6 +46,7 @@ export function parseRoute(hash: string): Route {
     case "":
       return { view: "list", list: "latest", subject: "" };
     case "hot":
+    case "active":
     case "following":
     case "favorites":
     case "mine":
@@ -48,6 +55,9 @@ export function parseRoute(hash: string): Route {
     case "tag":
     case "author":
       return subject ? { view: "list", list: name, subject } : { view: "missing" };
+    case "space":
+      if (!subject) return { view: "missing" };
+      return { view: "list", list: name, subject, part: spaceParts.find((known) => known === part) };
     case "post":
       if (!isId(subject)) return { view: "missing" };
       return { view: name, id: subject, commentId: part === "comment" && isId(partId) ? partId : undefined };
@@ -56,8 +66,10 @@ export function parseRoute(hash: string): Route {
     case "moderation":
     case "people":
       return { view: name, path };
-    case "notifications":
     case "write":
+      return { view: name, space: path[0] };
+    case "notifications":
+    case "spaces":
     case "profile":
     case "console":
       return { view: name };

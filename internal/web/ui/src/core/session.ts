@@ -1,6 +1,6 @@
 import { computed } from "@preact/signals";
+import type { Role } from "@tierfeed/client";
 import { Api } from "./api";
-import { hasStatus } from "./failure";
 import { Store } from "./store";
 import { shared } from "./stored";
 import type { Profile } from "./types";
@@ -8,18 +8,7 @@ import type { Profile } from "./types";
 export interface Viewer extends Pick<Profile, "id" | "nickname" | "avatar"> {
   token: string;
   /** Only decides what to show: the server checks the role of every request. */
-  role: "user" | "moderator" | "admin" | "service";
-}
-
-/** Which claim holds the role is the server's setting, so the server is asked. */
-async function isAdmin(api: Api): Promise<boolean> {
-  try {
-    await api.get("admin/stats");
-    return true;
-  } catch (error) {
-    if (hasStatus(error, 403)) return false;
-    throw error;
-  }
+  role: Role;
 }
 
 /** Who is signed in, in all of this browser's tabs, and the site as they see it. */
@@ -43,10 +32,19 @@ export class Session {
   /** A token that the server refuses throws, and leaves the present viewer signed in. */
   async signIn(token: string): Promise<Viewer> {
     const api = new Api(encodeURI(token));
-    const [{ id, nickname, avatar }, admin] = await Promise.all([api.get("auth/me"), isAdmin(api)]);
-    const viewer: Viewer = { id, nickname, avatar, token, role: admin ? "admin" : "user" };
+    const { id, nickname, avatar, role } = await api.get("auth/me");
+    const viewer = { id, nickname, avatar, token, role };
     this.viewer.value = viewer;
     return viewer;
+  }
+
+  /** Reads the role again, which the server's settings decide as well as the token. */
+  async loadRole(): Promise<void> {
+    const token = this.token.value;
+    if (token === null) return;
+    const { role } = await this.api.value.get("auth/me");
+    const viewer = this.viewer.value;
+    if (viewer?.token === token && viewer.role !== role) this.viewer.value = { ...viewer, role };
   }
 
   signOut(): void {

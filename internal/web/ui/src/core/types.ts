@@ -1,6 +1,6 @@
 import type { Detail, Item, Schemas, Visibility } from "@tierfeed/client";
 
-export type { Detail, Item, Profile, Visibility } from "@tierfeed/client";
+export type { Detail, Item, Profile, Space, Visibility } from "@tierfeed/client";
 export type Report = Schemas["Report"];
 export type User = Schemas["User"];
 /** One node's state. Its counts are cumulative since it started. */

@@ -4,12 +4,13 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ApiError } from "../core/api";
 import { useApp } from "../core/app";
 import { useLoad, useTitle } from "../core/hooks";
-import { link } from "../core/route";
+import { link, parseRoute } from "../core/route";
 import { visibilities } from "../core/types";
 import { editorText } from "../i18n/editor";
 import { blamed, Failure, Field } from "../parts/field";
 import { Notice, Pending } from "../parts/notice";
 import { Prose } from "../reader/prose";
+import { FollowersHint, SpacePicker } from "./audience";
 import { ImagePicker } from "./image-picker";
 import { DiscardDialog, Notices } from "./notices";
 import { load } from "./save";
@@ -19,13 +20,14 @@ import type { Work } from "./work";
 const typed = ["title", "description", "content", "tags", "visible"] as const;
 type Typed = (typeof typed)[number];
 
-/** Writes a new post, or edits the one with this id. */
-export function Editor({ id }: { id?: string }): VNode | null {
+/** Writes a new post, which may begin in a space, or edits the one with this id. */
+export function Editor({ id, space }: { id?: string; space?: string }): VNode | null {
   const { writing, viewer } = useApp();
   const [work, setWork] = useState<Work | null>(null);
   useLayoutEffect(() => {
     if (!viewer) return;
     const opened = writing.open(viewer.id, id ?? null);
+    if (space && !opened.pending) opened.edit({ space });
     setWork(opened);
     return () => writing.close(opened);
   }, []);
@@ -42,7 +44,7 @@ function Loader({ work }: { work: Work }): VNode {
   useTitle(postId ? app.t.editPost : app.t.newPost);
   // A new post that is saved while the typing goes on gets its address, with no new view that would lose the caret.
   useLayoutEffect(() => {
-    if (postId && location.hash === link("write")) history.replaceState(null, "", link("edit", postId));
+    if (postId && parseRoute(location.hash).view === "write") history.replaceState(null, "", link("edit", postId));
   }, [postId]);
 
   if (loaded.error instanceof ApiError && loaded.error.reason === "not_owner") {
@@ -61,7 +63,7 @@ function Form({ work }: { work: Work }): VNode {
   const draft = base?.draft ?? true;
   const busy = work.saving.value !== null;
   const { error, image } = work.failure.value ?? {};
-  const atFault = image ? "imgUrls" : blamed(error, [...typed, "imgUrls"]);
+  const atFault = image ? "imgUrls" : blamed(error, [...typed, "imgUrls", "space"]);
   const errorOf = (name: Typed): unknown => name === atFault && error;
 
   const news = work.news.value;
@@ -147,7 +149,9 @@ function Form({ work }: { work: Work }): VNode {
                 ))}
               </select>
             </Field>
+            <SpacePicker work={work} error={atFault === "space" && error} />
           </div>
+          {fields.visible === "followers" && <FollowersHint />}
           <Failure error={!atFault && error} />
           <div class="actions">
             <button type="button" class="button quiet" name="discard" onClick={discard}>

@@ -7,6 +7,8 @@ export interface Fields {
   content: string;
   tags: string;
   visible: Visibility;
+  /** Empty for none. */
+  space: string;
   images: string[];
 }
 
@@ -24,11 +26,27 @@ export interface Version {
   body: Body;
 }
 
-export const emptyBody: Body = { title: "", description: "", content: "", tags: [], visible: "public", imgUrls: [] };
+export const emptyBody: Body = {
+  title: "",
+  description: "",
+  content: "",
+  tags: [],
+  visible: "public",
+  space: "",
+  imgUrls: [],
+};
 
 export function versionOf(post: Detail, content: string): Version {
   const { id, revision, title, description, tags, visible } = post;
-  const body = { title, description, content, tags, visible, imgUrls: post.images.map(unsigned) };
+  const body = {
+    title,
+    description,
+    content,
+    tags,
+    visible,
+    space: post.space ?? "",
+    imgUrls: post.images.map(unsigned),
+  };
   return { id, revision, draft: post.status === "draft", body };
 }
 
@@ -45,7 +63,7 @@ export function fieldsOf({ tags, imgUrls, ...text }: Body): Fields {
 export function changes<T extends object>(before: T, after: T): Partial<T> {
   const differs = ([name, value]: [string, unknown]): boolean =>
     typeof value === "string"
-      ? value !== before[name as keyof T]
+      ? value !== (before[name as keyof T] ?? "")
       : JSON.stringify(value) !== JSON.stringify(before[name as keyof T]);
   return Object.fromEntries(Object.entries(after).filter(differs)) as Partial<T>;
 }

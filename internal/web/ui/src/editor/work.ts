@@ -75,9 +75,9 @@ export class Work {
     return this.unsaved.value.base;
   }
 
-  /** The form differs from the post. */
+  /** The form differs from the post. A new post's space is not worth keeping by itself. */
   get edited(): boolean {
-    return !same(bodyOf(this.unsaved.value), this.base?.body ?? emptyBody);
+    return !same(bodyOf(this.unsaved.value), this.base?.body ?? { ...emptyBody, space: this.fields.space });
   }
 
   /** There is text to keep, or a save to finish. */
@@ -196,6 +196,7 @@ export class Work {
       // Only what its writer changed, and never to a wider audience than the post has now.
       const fields = { ...fieldsOf(base.body), ...changes(fieldsOf(offer.base.body), offer.fields) };
       fields.visible = narrower(fields.visible, base.body.visible);
+      if (base.body.space !== offer.base.body.space) fields.space = base.body.space;
       this.update({ fields, uploads: offer.uploads });
     } else {
       this.takeOver(offer);

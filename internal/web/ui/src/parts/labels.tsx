@@ -1,3 +1,4 @@
+import { LayoutGrid } from "lucide-preact";
 import type { VNode } from "preact";
 import { useApp } from "../core/app";
 import { link } from "../core/route";
@@ -36,14 +37,32 @@ export function Tags({ tags }: { tags: string[] }): VNode {
 }
 
 /** What sets a post apart from an ordinary public one. */
-export function Badges({ isTop, visible, status }: Partial<Pick<Detail, "isTop" | "visible" | "status">>): VNode {
+export function Badges(
+  post: Partial<Pick<Detail, "isTop" | "visible" | "status" | "locked" | "takedownReason">>,
+): VNode {
   const { t } = useApp();
+  const { isTop, visible, status, locked } = post;
+  const suspended = status === "taken_down" && post.takedownReason === undefined;
   return (
     <>
       {isTop && <span class="badge">{t.pinned}</span>}
+      {locked && <span class="badge">{t.locked}</span>}
       {visible && visible !== "public" && <span class="badge">{t.visibilities[visible]}</span>}
-      {status && status !== "published" && <span class={`badge ${status}`}>{t.statuses[status]}</span>}
+      {status && status !== "published" && (
+        <span class={`badge ${status}`}>{suspended ? t.authorSuspended : t.statuses[status]}</span>
+      )}
     </>
+  );
+}
+
+export function SpaceLink({ id }: { id: string | null }): VNode | null {
+  const { store } = useApp();
+  if (!id) return null;
+  return (
+    <a class="space-link" href={link("space", id)}>
+      <LayoutGrid />
+      <bdi>{store.spaces.nameOf(id)}</bdi>
+    </a>
   );
 }
 

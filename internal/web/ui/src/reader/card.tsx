@@ -1,26 +1,32 @@
-import { Bookmark, Heart, type LucideIcon } from "lucide-preact";
+import { MessageCircle } from "lucide-preact";
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import { useApp } from "../core/app";
 import { useThrottled } from "../core/hooks";
-import type { ReactionKind } from "../core/reactions";
 import { type ListName, link } from "../core/route";
 import type { Item, Post } from "../core/types";
 import { Avatar, OwnImage, renewImagesMillis } from "../parts/images";
-import { Badges, Tags, Time } from "../parts/labels";
+import { Badges, SpaceLink, Tags, Time } from "../parts/labels";
+import { ReactionButton } from "../parts/reactions";
+
+/** An author pins a post on their own page, and a moderator in its space or else in the public feed. */
+function pinnedHere({ isTop, pinned, space }: Item, list: ListName): boolean {
+  if (list === "mine" || list === "author") return isTop;
+  return pinned === true && list === (space === null ? "latest" : "space");
+}
 
 export function Card({ item, list }: { item: Item; list: ListName }): VNode {
-  const { t } = useApp();
+  const { t, format } = useApp();
   const draft = list === "drafts";
   return (
     <article class="card" data-id={item.id}>
       <div class="card-text">
         <Byline post={item}>
-          <Badges
-            isTop={item.isTop && (list === "mine" || list === "author")}
-            visible={item.visible}
-            status={item.status}
-          />
+          {list === "active" && item.activityTime && item.activityTime !== item.publishTime && (
+            <span>{t.lastComment(format.ago(item.activityTime))}</span>
+          )}
+          {list !== "space" && <SpaceLink id={item.space} />}
+          <Badges {...item} isTop={pinnedHere(item, list)} />
         </Byline>
         <h2 dir="auto">
           <a href={link("post", item.id)}>{item.title || t.untitled}</a>
@@ -30,7 +36,13 @@ export function Card({ item, list }: { item: Item; list: ListName }): VNode {
       <Cover key={item.coverImage} item={item} />
       <footer>
         <Tags tags={item.tags.slice(0, 4)} />
-        {!draft && <ReactionButtons post={item} />}
+        {!draft && (
+          <div class="reactions">
+            <CommentCount post={item} />
+            <ReactionButton subject={item} kind="like" />
+            <ReactionButton subject={item} kind="fav" />
+          </div>
+        )}
       </footer>
     </article>
   );
@@ -61,31 +73,13 @@ export function Byline({ post, children }: { post: Post; children: ComponentChil
   );
 }
 
-export function ReactionButtons({ post }: { post: Post }): VNode {
-  const app = useApp();
-  const { reactions } = app.store;
-  const held = { like: reactions.get(post, "like"), fav: reactions.get(post, "fav") };
-  const { like, fav } = held;
-  // A choice is kept across a reload, so it holds nothing of the post's text.
-  const shown = { id: post.id, liked: like.on, likeCount: like.count, faved: fav.on, favoriteCount: fav.count };
-  const button = (kind: ReactionKind, Icon: LucideIcon): VNode => (
-    <button
-      type="button"
-      class={`reaction ${kind}`}
-      title={app.t[kind]}
-      aria-label={`${app.t[kind]} ${held[kind].count}`}
-      aria-pressed={held[kind].on}
-      aria-busy={held[kind].saving}
-      onClick={() => app.choose({ kind, post: shown, on: !held[kind].on })}
-    >
-      <Icon />
-      {app.format.compact(held[kind].count)}
-    </button>
-  );
+function CommentCount({ post }: { post: Post }): VNode {
+  const { t, format, store } = useApp();
+  const count = store.commentCounts.get(post);
   return (
-    <div class="reactions">
-      {button("like", Heart)}
-      {button("fav", Bookmark)}
-    </div>
+    <span class="reaction comments" role="img" title={t.comments} aria-label={`${t.comments} ${count}`}>
+      <MessageCircle />
+      {format.compact(count)}
+    </span>
   );
 }

@@ -4,24 +4,39 @@ import { useEffect, useMemo, useRef } from "preact/hooks";
 import { useApp } from "../core/app";
 import { hasStatus } from "../core/failure";
 import { useBanner, useLoad, useTitle } from "../core/hooks";
+import { useInView } from "../core/in-view";
+import type { Watch } from "../core/live";
 import type { Pager, ServedPage } from "../core/pager";
 import { type ListName, type ListRoute, link } from "../core/route";
 import type { Item } from "../core/types";
 import { ServedChip } from "../parts/labels";
+import { lazy } from "../parts/lazy";
 import { Notice, Pending, SignInNotice, Skeleton } from "../parts/notice";
-import { AuthorCard } from "./author";
+import { AuthorCard, HiddenAuthor } from "./author";
 import { Card } from "./card";
+import { useLiveCounts } from "./live-counts";
 import { NewPosts } from "./new-posts";
 import { Rail } from "./rail";
 import { publicFeed, source, useList } from "./use-list";
 
-const newestFirst: ListName[] = ["latest", "following", "tag"];
+/** A page that new posts have been added to may be longer than one request can count. */
+const mostWatched = 100;
+
+const SpacePage = lazy(async () => (await import("../spaces/space")).SpacePage);
+
+/** What tells of a list's new posts, if it has the newest first. */
+function topicOf({ list, subject, part }: ListRoute): Watch | undefined {
+  if (list === "latest") return "feed";
+  if (list === "following") return list;
+  return list === "tag" || (list === "space" && !part) ? `${list}:${subject}` : undefined;
+}
 
 export function List({ route }: { route: ListRoute }): VNode {
   const { t, viewer } = useApp();
   const { list, subject } = route;
   if (!viewer && source(route)[0] !== publicFeed) return <SignInNotice />;
   if (list === "author") return <AuthorPage route={route} />;
+  if (list === "space") return <SpacePage route={route} />;
   return (
     <Feed route={route} title={list === "tag" ? `#${subject}` : t.lists[list]}>
       {(list === "mine" || list === "drafts") && (
@@ -44,10 +59,11 @@ function AuthorPage({ route }: { route: ListRoute }): VNode {
   const user = useLoad(() => api.get("users/{userId}", { path: { userId } }), store.made.follow.value);
   const hidden = hasStatus(user.error, 404) || hasStatus(user.error, 401);
   useBanner(hidden ? undefined : user);
+  if (hasStatus(user.error, 404)) return <HiddenAuthor id={userId} user={user} />;
   if (hidden) return <Pending of={user} />;
   return (
     <Feed route={route} title={user.value?.nickname ?? "…"} onRefresh={user.reload}>
-      <AuthorCard id={userId} user={user.value} />
+      {(refresh) => <AuthorCard id={userId} user={user.value} onChange={refresh} />}
     </Feed>
   );
 }
@@ -56,17 +72,18 @@ interface FeedProps {
   route: ListRoute;
   title: string;
   onRefresh?: () => void;
-  /** What stands between the heading and the posts. */
-  children: ComponentChildren;
+  /** What stands between the heading and the posts, or what makes that, given a way to read the page again. */
+  children: ComponentChildren | ((refresh: () => void) => VNode);
 }
 
 /** A list of posts with endless scroll. */
-function Feed({ route, title, onRefresh, children }: FeedProps): VNode {
+export function Feed({ route, title, onRefresh, children }: FeedProps): VNode {
   const { t } = useApp();
   const { list } = route;
   const { pager, status, refresh } = useList(route);
   const pages = pager.pages.value;
   const [first] = pages;
+  const topic = topicOf(route);
   useTitle(title);
   useListKeys();
   if (!first && hasStatus(status.error, 401)) return <Pending of={status} />;
@@ -92,8 +109,8 @@ function Feed({ route, title, onRefresh, children }: FeedProps): VNode {
             <RefreshCw />
           </button>
         </div>
-        {children}
-        {first?.headCursor && newestFirst.includes(list) && <NewPosts pager={pager} since={first.headCursor} />}
+        {typeof children === "function" ? children(refreshAll) : children}
+        {first?.headCursor && topic && <NewPosts pager={pager} since={first.headCursor} topic={topic} />}
         {pages.map((page) => (
           <Cards key={page.number} page={page} list={list} />
         ))}
@@ -114,8 +131,10 @@ function Cards({ page, list }: { page: ServedPage<Item>; list: ListName }): VNod
   const { t } = useApp();
   // The same elements each time, so that a long list isn't drawn again for each page that it gains.
   const cards = useMemo(() => page.items.map((item) => <Card key={item.id} item={item} list={list} />), [page]);
+  const [section, inView] = useInView<HTMLElement>();
+  useLiveCounts(inView && list !== "drafts" ? page.items.slice(0, mostWatched) : []);
   return (
-    <section class="page">
+    <section ref={section} class="page">
       {page.number > 1 && (
         <div class="page-break">
           {t.page(page.number)}

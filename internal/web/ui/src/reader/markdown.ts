@@ -4,14 +4,15 @@ import cjkFriendly from "markdown-it-cjk-friendly";
 import { imageSource } from "../core/api";
 import { splitToken } from "../core/route";
 
+// CommonMark alone doesn't close emphasis between a Chinese punctuation mark and a letter.
+const parser = new MarkdownIt({ html: false, linkify: true }).use(cjkFriendly);
+
 /** Turns a body into safe nodes. HTML in it stays text, and an image on another site becomes a link. */
 export function renderMarkdown(
   markdown: string,
   outsideImage: (host: string) => string,
   imageQuery?: string,
 ): DocumentFragment {
-  // CommonMark alone doesn't close emphasis between a Chinese punctuation mark and a letter.
-  const parser = new MarkdownIt({ html: false, linkify: true }).use(cjkFriendly);
   const tokens = parser.parse(markdown, {});
   for (const token of tokens) {
     // Table cells are aligned by a style attribute, which the page's policy forbids.

@@ -2,27 +2,22 @@ import { ArrowUp } from "lucide-preact";
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { useApp } from "../core/app";
-import { usePoll } from "../core/hooks";
+import { useLive, useLoad } from "../core/hooks";
+import type { Watch } from "../core/live";
 import type { Pager } from "../core/pager";
 import type { Item, Page } from "../core/types";
 
-const pollMillis = 5000;
 /** Above this scroll position, posts that are added to a list's top are in view. */
 const nearTop = 160;
 
 /** Offers the posts that are newer than a list. They are added above it, and a reader who is further down stays there. */
-export function NewPosts({ pager, since }: { pager: Pager<Item>; since: string }): VNode {
+export function NewPosts({ pager, since, topic }: { pager: Pager<Item>; since: string; topic: Watch }): VNode {
   const { t, visits } = useApp();
-  const [found, setFound] = useState<{ since: string; page: Page<Item> }>();
   const [addedAbove, setAddedAbove] = useState(false);
+  // A failed look changes nothing on show, and is tried again in silence.
+  const { value: found, refresh } = useLoad(async () => ({ since, page: (await pager.read({ since }))[0] }), since);
   const newer = found?.since === since && found.page.items.length > 0 ? found.page : undefined;
-
-  const look = async (): Promise<void> => {
-    // A failed look changes nothing, and the next one follows soon.
-    const [page] = await pager.read({ since }).catch(() => []);
-    if (page) setFound({ since, page });
-  };
-  usePoll(look, pollMillis);
+  useLive([topic], ({ type }) => (type === "post" || type === "reset") && refresh());
   useEffect(() => {
     if (!addedAbove) return;
     const check = (): void => setAddedAbove(scrollY > nearTop);

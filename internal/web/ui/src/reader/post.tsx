@@ -1,33 +1,60 @@
-import { ArrowLeft, Flag, Pencil, Pin, PinOff, Trash2 } from "lucide-preact";
+import { ArrowLeft, Lock, LockOpen, Pencil, Pin, PinOff, Trash2 } from "lucide-preact";
 import type { VNode } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { useApp } from "../core/app";
-import { type Loaded, useBanner, useLoad, usePlace, usePostChange, useThrottled, useTitle } from "../core/hooks";
+import { hasStatus } from "../core/failure";
+import {
+  type Loaded,
+  useBanner,
+  useLive,
+  useLoad,
+  usePlace,
+  usePostChange,
+  useThrottled,
+  useTitle,
+} from "../core/hooks";
 import { link } from "../core/route";
-import { stored } from "../core/stored";
 import type { Detail } from "../core/types";
 import { Dialog } from "../parts/dialog";
 import { ImageOrLink, renewImagesMillis } from "../parts/images";
-import { Badges, Edited, ServedChip, Tags } from "../parts/labels";
-import { Moderate } from "../parts/moderate";
+import { Badges, Edited, ServedChip, SpaceLink, Tags } from "../parts/labels";
+import { lazy } from "../parts/lazy";
 import { Pending } from "../parts/notice";
+import { ReactionButton, SiteReactions } from "../parts/reactions";
+import { useReport } from "../parts/report";
 import { Follow } from "./author";
-import { Byline, ReactionButtons } from "./card";
+import { Byline } from "./card";
+import { useLiveCounts } from "./live-counts";
 import { ProseBy, useRenderer } from "./prose";
 
-export function PostPage({ id }: { id: string }): VNode {
+const Comments = lazy(async () => (await import("../thread/comments")).Comments);
+const StrandedDrafts = lazy(async () => (await import("../thread/comments")).StrandedDrafts);
+const ModeratorTools = lazy(async () => (await import("../spaces/moderator-tools")).ModeratorTools);
+
+export function PostPage({ id, commentId }: { id: string; commentId?: string }): VNode {
   const { t, api, store, visits } = useApp();
   const renderer = useRenderer();
   const loaded = useLoad(async () => {
     const [post, served] = await api.timed("knowposts/detail/{id}", { path: { id } });
-    store.reactions.learn(post);
+    store.learn(post);
     return { post, served, content: await api.content(post) };
   });
   const renewImages = useThrottled(loaded.reload, renewImagesMillis);
   useTitle(loaded.value && (loaded.value.post.title || t.untitled));
   useBanner(loaded.value && loaded);
   usePlace(loaded.value && renderer.value);
-  if (!loaded.value) return <Pending of={loaded} />;
+  useLiveCounts(loaded.value ? [loaded.value.post] : []);
+  useLive([`post:${id}`], ({ type, data }) => {
+    if (type === "reset" || ((type === "changed" || type === "removed") && data.id === id)) loaded.refresh();
+  });
+  if (!loaded.value) {
+    return (
+      <>
+        <Pending of={loaded} />
+        {hasStatus(loaded.error, 404) && <StrandedDrafts postId={id} />}
+      </>
+    );
+  }
 
   const { post, served, content } = loaded.value;
   const back = (event: MouseEvent): void => {
@@ -45,6 +72,11 @@ export function PostPage({ id }: { id: string }): VNode {
         <ServedChip served={served} />
       </div>
       <article class="panel post">
+        {post.takedownReason !== undefined && (
+          <p class="failure takedown" dir="auto">
+            {t.takenDown(post.takedownReason)}
+          </p>
+        )}
         <h1 dir="auto">{post.title || t.untitled}</h1>
         {post.description && (
           <p class="lead" dir="auto">
@@ -54,7 +86,8 @@ export function PostPage({ id }: { id: string }): VNode {
         <div class="post-author">
           <Byline post={post}>
             <Edited time={post.editTime} />
-            <Badges isTop={post.isTop} visible={post.visible} status={post.status} />
+            <SpaceLink id={post.space} />
+            <Badges {...post} isTop={post.isTop || post.pinned} />
           </Byline>
           <Follow userId={post.authorId} />
         </div>
@@ -66,10 +99,16 @@ export function PostPage({ id }: { id: string }): VNode {
         <ProseBy renderer={renderer} markdown={content} imageQuery={post.imageQuery} onBrokenImage={renewImages} />
         <Tags tags={post.tags} />
         <footer>
-          {post.status !== "draft" && <ReactionButtons post={post} />}
+          {post.status !== "draft" && (
+            <div class="reactions">
+              <SiteReactions subject={post} />
+              <ReactionButton subject={post} kind="fav" />
+            </div>
+          )}
           <Actions post={post} loaded={loaded} />
         </footer>
       </article>
+      {post.status !== "draft" && renderer.value && <Comments post={post} renderer={renderer} linkedId={commentId} />}
     </div>
   );
 }
@@ -78,12 +117,14 @@ function Actions({ post, loaded }: { post: Detail; loaded: Loaded<unknown> }): V
   const app = useApp();
   const { t, api, viewer } = app;
   const [deleting, setDeleting] = useState(false);
-  // Null while the dialog is shut. What has been typed outlives a reload and an expired token.
-  const reason = useMemo(() => stored<string | null>(`report.${post.id}.${viewer?.id}`, null, "sessionStorage"), []);
+  const report = useReport("knowposts", post.id);
+  const own = viewer?.id === post.authorId;
+  const moderates = app.moderates(post.space);
   const path = { id: post.id };
   const published = post.status !== "draft";
 
   const pin = usePostChange(() => app.api.patch("knowposts/{id}/top", { path, body: { isTop: !post.isTop } }), loaded);
+  const lock = usePostChange(() => app.api.patch("knowposts/{id}", { path, body: { locked: !post.locked } }), loaded);
   const remove = async (): Promise<void> => {
     // Even a call that fails may have deleted it.
     await api.delete("knowposts/{id}", { path }).finally(() => app.revision.value++);
@@ -91,19 +132,10 @@ function Actions({ post, loaded }: { post: Detail; loaded: Loaded<unknown> }): V
     app.tell(t.deleted);
     location.replace(link(published ? "mine" : "drafts"));
   };
-  const askForReason = (): void => {
-    if (viewer) reason.value = "";
-    else app.askToSignIn();
-  };
-  const report = async (answer: string): Promise<void> => {
-    await api.post("knowposts/{id}/report", { path, body: { reason: answer } });
-    reason.value = null;
-    app.tell(t.reported);
-  };
 
   return (
     <div class="actions">
-      {viewer?.id === post.authorId ? (
+      {own ? (
         <>
           <a class="button small quiet" href={link("edit", post.id)}>
             <Pencil />
@@ -121,31 +153,21 @@ function Actions({ post, loaded }: { post: Detail; loaded: Loaded<unknown> }): V
           </button>
         </>
       ) : (
-        <button type="button" class="button small quiet" name="report" onClick={askForReason}>
-          <Flag />
-          {t.report}
+        report.button
+      )}
+      {published && (own || moderates) && (
+        <button type="button" class="button small quiet" name="lock" aria-pressed={post.locked} {...lock}>
+          {post.locked ? <LockOpen /> : <Lock />}
+          {post.locked ? t.unlock : t.lock}
         </button>
       )}
-      {app.isModerator && published && <Moderate post={post} loaded={loaded} />}
+      {published && moderates && <ModeratorTools post={post} loaded={loaded} />}
       {deleting && (
         <Dialog title={t.deleteTitle} action={t.delete} danger onSubmit={remove} onClose={() => setDeleting(false)}>
           <p class="muted">{t.deleteHint}</p>
         </Dialog>
       )}
-      {reason.value !== null && (
-        <Dialog title={t.reportTitle} action={t.report} onSubmit={report} onClose={() => (reason.value = null)}>
-          <label>
-            {t.reason}
-            <textarea
-              name="answer"
-              rows={3}
-              required
-              value={reason.value}
-              onInput={(event) => (reason.value = event.currentTarget.value)}
-            />
-          </label>
-        </Dialog>
-      )}
+      {report.dialog}
     </div>
   );
 }

@@ -5,7 +5,7 @@ import { loadCode } from "../core/failure";
 import { type Loaded, useLoad } from "../core/hooks";
 import { Pending } from "../parts/notice";
 
-type Renderer = Loaded<typeof import("./markdown")>;
+export type Renderer = Loaded<typeof import("./markdown")>;
 
 interface ProseProps {
   markdown: string;

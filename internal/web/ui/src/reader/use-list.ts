@@ -9,12 +9,21 @@ import type { Item } from "../core/types";
 
 export const publicFeed = "knowposts/feed";
 
-export function source({ list, subject }: ListRoute): [path: PagedRoute, query: Query] {
+interface KeptList {
+  pager: Pager<Item>;
+  /** How many of the viewer's own changes bore on the list when it was last read from its top. */
+  changes?: number;
+}
+
+export function source({ list, subject, part }: ListRoute): [path: PagedRoute, query: Query] {
   switch (list) {
     case "latest":
       return [publicFeed, {}];
     case "hot":
-      return [publicFeed, { sort: "hot" }];
+    case "active":
+      return [publicFeed, { sort: list }];
+    case "space":
+      return [publicFeed, { space: subject, sort: part }];
     case "tag":
     case "author":
       return [publicFeed, { [list]: subject }];
@@ -42,7 +51,10 @@ export function useList(route: ListRoute): { pager: Pager<Item>; status: Loaded<
   const { api, store, visits } = app;
   const [path, query] = source(route);
   const kept = useMemo(
-    () => store.list(visits.current.peek().key, () => new Pager(api, path, { query }, () => visits.remember())),
+    () =>
+      store.keep<KeptList>(visits.current.peek().key, () => ({
+        pager: new Pager(api, path, { query }, () => visits.remember()),
+      })),
     [],
   );
   const { pager } = kept;
