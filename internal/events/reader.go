@@ -79,7 +79,7 @@ func (r *Reader) Read(ctx context.Context, after Cursor, limit int) (events []Ev
 		return nil, err
 	}
 	last := events[len(events)-1].Cursor.Position
-	if head, _ := r.head(); last.Seq > head.Seq {
+	if head, _ := tier.AdvancedOf(r.cache).Head(); last.Seq > head.Seq {
 		if err := r.cache.Await(ctx, last); err != nil {
 			return nil, outage(err)
 		}
@@ -147,9 +147,4 @@ func appendEvents(events []Event, commits []store.CommitEvents, after Cursor, li
 		}
 	}
 	return events
-}
-
-// head returns the node's position, and a channel that tells when to ask again.
-func (r *Reader) head() (tier.Position, <-chan time.Time) {
-	return r.cache.Stats().Position, time.After(10 * time.Millisecond)
 }
