@@ -51,8 +51,10 @@ export interface Rows<P extends ListPage = ListPage> extends Loaded<Reading<P>> 
   /** The app's revision that the rows reflect. */
   revision: number;
   showMore: () => void;
-  /** Brings in the rows that wait, and drops those that are gone. */
+  /** Reads the list again unnoticed. */
   refresh: () => void;
+  /** Brings in the rows that wait, and drops those that are gone. */
+  reset: () => void;
 }
 
 export const present = <T>(rows: Row<T>[]): Row<T>[] => rows.filter((row) => !row.gone);
@@ -100,18 +102,18 @@ async function walk<P extends ListPage>(
 export function useRows<P extends ListPage>(source: Source<P>): Rows<P> {
   const app = useApp();
   const { visits } = app;
-  const [asked, setAsked] = useState({ wanted: pageSize, refreshes: 0 });
+  const [asked, setAsked] = useState({ wanted: pageSize, resets: 0 });
   const revision = app.revision.value;
   const shown = useRef<(Reading<P> & { asked: typeof asked; revision: number }) | undefined>(undefined);
 
   const loaded = useLoad(async () => {
     const before = shown.current;
-    const staying = source.steady && before?.asked.refreshes === asked.refreshes ? before.rows : undefined;
+    const staying = source.steady && before?.asked.resets === asked.resets ? before.rows : undefined;
     visits.remember();
     const reading = await walk(source, asked.wanted, staying, visits.place);
     visits.remember();
     return { ...reading, asked, revision };
-  }, `${revision} ${asked.wanted} ${asked.refreshes}`);
+  }, `${revision} ${asked.wanted} ${asked.resets}`);
   const { value } = loaded;
   shown.current = value;
   useBanner(value && loaded);
@@ -123,13 +125,16 @@ export function useRows<P extends ListPage>(source: Source<P>): Rows<P> {
     behind: value?.revision !== revision || JSON.stringify(value.asked) !== JSON.stringify(asked),
     revision: value?.revision ?? 0,
     showMore: () => setAsked({ ...asked, wanted: present(value?.rows ?? []).length + pageSize }),
-    refresh: () => setAsked({ ...asked, refreshes: asked.refreshes + 1 }),
+    reset: () => setAsked({ ...asked, resets: asked.resets + 1 }),
   };
 }
 
 /** Reads something again every few seconds. After a failure, its own retries take over. */
-export function useKeptCurrent(loaded: Loaded<unknown> & { behind?: boolean }): void {
+export function useKeptCurrent(loaded: Pick<Rows, "error" | "refresh">): void {
+  // The first poll comes at once, when the first load is under way.
+  const started = useRef(false);
   usePoll(async () => {
-    if (!loaded.loading && !loaded.behind && !loaded.error) loaded.reload();
+    if (started.current && !loaded.error) loaded.refresh();
+    started.current = true;
   }, 5000);
 }

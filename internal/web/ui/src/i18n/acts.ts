@@ -39,6 +39,8 @@ const en = {
   restoredButHidden: "Restored, but still hidden: its author is suspended.",
   hiddenBySuspension: "Hidden because its author is suspended.",
   history: "History",
+  suspended: "This user is suspended",
+  suspendedHint: "Their page, posts and comments are hidden.",
 };
 
 const zh: typeof en = {
@@ -80,6 +82,8 @@ const zh: typeof en = {
   restoredButHidden: "已恢复，但作者的账号已被停用，内容仍不显示。",
   hiddenBySuspension: "作者的账号已被停用，因此不显示。",
   history: "处理记录",
+  suspended: "此账号已被停用",
+  suspendedHint: "其主页、帖子和评论均已隐藏。",
 };
 
 export const actText = (app: App): typeof en => app.words({ en, zh });

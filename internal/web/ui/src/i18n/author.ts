@@ -10,8 +10,6 @@ const en = {
   blockTitle: (name: string) => `Block ${name}?`,
   blockHint: "While signed in, neither of you will see the other's posts or comments. Follows between you end.",
   blocked: "You have blocked this person.",
-  suspended: "This user is suspended",
-  suspendedHint: "Their page, posts and comments are hidden.",
 };
 
 const zh: typeof en = {
@@ -24,8 +22,6 @@ const zh: typeof en = {
   blockTitle: (name) => `屏蔽 ${name}？`,
   blockHint: "登录后，你们将互相看不到对方的帖子和评论，彼此的关注也会解除。",
   blocked: "你已屏蔽此人。",
-  suspended: "此账号已被停用",
-  suspendedHint: "其主页、帖子和评论均已隐藏。",
 };
 
 export const authorText = (app: App): typeof en => app.words({ en, zh });

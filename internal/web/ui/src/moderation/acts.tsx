@@ -46,7 +46,7 @@ interface ActDialogProps {
 }
 
 /** Asks for a reason, and does the act. */
-export function ActDialog({ act, onSent, onClose }: ActDialogProps): VNode {
+function ActDialog({ act, onSent, onClose }: ActDialogProps): VNode {
   const app = useApp();
   const text = actText(app);
   const { kind } = act;

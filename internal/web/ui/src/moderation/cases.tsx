@@ -133,7 +133,7 @@ function SubjectRow({ row, rows, reports, children }: SubjectProps): VNode {
     <article ref={element} class={gone ? "panel case gone" : "panel case"} data-id={row.id}>
       <header>
         <h2 dir="auto">{postTitle === undefined ? title : <a href={postLink(postId, commentId)}>{title}</a>}</h2>
-        {space && <small>{text.inSpace(space)}</small>}
+        {space && <small>{text.inSpace(app.store.spaces.nameOf(space))}</small>}
         {children}
       </header>
       {earlier.map(({ report, part }) => (

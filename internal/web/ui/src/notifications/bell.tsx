@@ -1,6 +1,6 @@
 import { Bell as BellIcon } from "lucide-preact";
 import type { VNode } from "preact";
-import { useRef } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { useApp } from "../core/app";
 import { useLive, useLoad } from "../core/hooks";
 import { link } from "../core/route";
@@ -24,11 +24,14 @@ export function Bell(): VNode {
     if (latest.current === turn) store.unread.value = count;
   }, store);
   useLive(["notifications"], (event) => {
-    if (event.type === "reset") loaded.reload();
+    if (event.type === "reset") loaded.refresh();
     if (event.type !== "unread") return;
     latest.current = null;
     store.unread.value = event.data.count;
   });
+  // The list makes the count unknown when it marks something read, since no event comes while the stream is down.
+  const unknown = store.unread.value === undefined;
+  useEffect(() => void (unknown && !loaded.loading && loaded.reload()), [unknown]);
 
   const count = store.unread.value ?? 0;
   const shown = count > 99 ? "99+" : count > 0 ? String(count) : "";

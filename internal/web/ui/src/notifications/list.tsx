@@ -19,7 +19,7 @@ export function Notifications(): VNode {
   const text = notificationText(app);
   const rows = useRows({ read: (query) => app.api.get("notifications", { query }), idOf: (entry) => entry.id });
   useLive(["notifications"], (event) => {
-    if (event.type === "reset" || (event.type === "unread" && event.data.count > 0)) rows.reload();
+    if (event.type === "reset" || (event.type === "unread" && event.data.count > 0)) rows.refresh();
   });
 
   // What was unread stays marked for this visit, though the server already counts it as read.
@@ -55,7 +55,7 @@ function useTabVisible(): boolean {
   return visible;
 }
 
-/** Marks as read all up to the last cursor that it was given, and brings the bell up to date. */
+/** Marks as read all up to the last cursor that it was given, and has the bell count again. */
 function useMarkRead(cursor: string | null): void {
   const { api, store } = useApp();
   const last = useRef(cursor);
@@ -64,7 +64,7 @@ function useMarkRead(cursor: string | null): void {
   const marked = useLoad(async () => {
     if (upTo === null) return;
     await api.post("notifications/read", { body: { upTo }, keepalive: true });
-    store.unread.value = (await api.get("notifications/unread")).count;
+    store.unread.value = undefined;
   }, upTo);
   useBanner(marked);
 }

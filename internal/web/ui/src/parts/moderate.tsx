@@ -5,7 +5,7 @@ import { type Loaded, useLoad } from "../core/hooks";
 import { link } from "../core/route";
 import type { Detail } from "../core/types";
 import { actText } from "../i18n/acts";
-import { ActButtons, ActDialog } from "../moderation/acts";
+import { ActButtons } from "../moderation/acts";
 
 /** A moderator's button on a post's page. Restore is offered only for the post's own takedown, not for a suspension. */
 export function Moderate({ post, loaded }: { post: Detail; loaded: Loaded<unknown> }): VNode {
@@ -30,16 +30,4 @@ export function Moderate({ post, loaded }: { post: Detail; loaded: Loaded<unknow
       )}
     </ActButtons>
   );
-}
-
-interface TakeDownProps {
-  postId: string;
-  commentId?: string;
-  /** Called after a failure too, since the takedown may have been made all the same. */
-  onDone: () => void;
-  onClose: () => void;
-}
-
-export function TakeDownDialog({ postId, commentId, onDone, onClose }: TakeDownProps): VNode {
-  return <ActDialog act={{ kind: "takedown", postId, commentId }} onSent={onDone} onClose={onClose} />;
 }

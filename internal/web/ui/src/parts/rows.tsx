@@ -28,7 +28,7 @@ export function RowsHeading({ title, note, of }: { title: string; note?: string;
         name="refresh"
         title={t.refresh}
         aria-busy={of.behind}
-        onClick={of.refresh}
+        onClick={of.reset}
       >
         <RefreshCw />
       </button>
@@ -57,7 +57,7 @@ export function RowList({ of, empty, children }: { of: Rows; empty: string; chil
   if (rows.length === 0 && !more) return <Notice icon={Inbox} title={empty} />;
   const showWaiting = (): void => {
     scrollTo(0, 0);
-    of.refresh();
+    of.reset();
   };
   return (
     <>

@@ -1,18 +1,19 @@
-import { Ban, Check, Clock, Pencil, Plus, Shield } from "lucide-preact";
+import { Check, Clock, Pencil, Plus, Shield } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { useApp } from "../core/app";
-import { hasStatus } from "../core/failure";
 import { type Loaded, useBanner, useLoad } from "../core/hooks";
 import { link } from "../core/route";
 import type { User } from "../core/types";
-import { actText } from "../i18n/acts";
 import { authorText } from "../i18n/author";
-import { ActButtons } from "../moderation/acts";
 import { Dialog } from "../parts/dialog";
 import { Avatar } from "../parts/images";
-import { Notice, Pending } from "../parts/notice";
+import { lazy } from "../parts/lazy";
+import { Pending } from "../parts/notice";
 import { singleClick } from "../parts/single-click";
+
+const SuspendAuthor = lazy(async () => (await import("../moderation/author")).SuspendAuthor);
+const SuspendedAuthor = lazy(async () => (await import("../moderation/author")).SuspendedAuthor);
 
 const counters = ["posts", "followers", "followings", "likedPosts"] as const;
 
@@ -52,11 +53,7 @@ export function AuthorCard({ id, user, onChange }: AuthorProps): VNode {
         <div class="author-actions">
           <Follow userId={id} byRequest={user?.approveFollows} />
           {app.viewer && <Block userId={id} name={name} onChange={onChange} />}
-          {app.isModerator && (
-            <ActButtons acts={[{ kind: "suspend", userId: id, name }]} onSent={onChange}>
-              <HistoryLink userId={id} />
-            </ActButtons>
-          )}
+          {app.isModerator && <SuspendAuthor id={id} name={name} onChange={onChange} />}
         </div>
       )}
     </div>
@@ -78,38 +75,9 @@ export function Counters({ user }: { user: Pick<User, (typeof counters)[number]>
   );
 }
 
-/** Stands for a user who has no page. A moderator is told if that is by a suspension, and may lift it. */
+/** Stands for a user who has no page. */
 export function HiddenAuthor({ id, user }: { id: string; user: Loaded<unknown> }): VNode {
-  const app = useApp();
-  const text = authorText(app);
-  const account = useLoad(async () =>
-    app.isModerator ? app.api.get("admin/users/{userId}", { path: { userId: id } }) : undefined,
-  );
-  const suspended = account.value?.suspended;
-  useBanner(suspended ? account : undefined);
-  if (!suspended) {
-    const unknown = app.isModerator && !account.value && !hasStatus(account.error, 404);
-    return <Pending of={unknown ? account : user} />;
-  }
-  return (
-    <Notice icon={Ban} title={text.suspended} hint={text.suspendedHint}>
-      <ActButtons
-        acts={[{ kind: "lift", userId: id, name: account.value?.nickname }]}
-        busy={user.loading}
-        onSent={user.reload}
-      >
-        <HistoryLink userId={id} />
-      </ActButtons>
-    </Notice>
-  );
-}
-
-function HistoryLink({ userId }: { userId: string }): VNode {
-  return (
-    <a class="button small quiet" href={link("moderation", "users", userId)}>
-      {actText(useApp()).history}
-    </a>
-  );
+  return useApp().isModerator ? <SuspendedAuthor id={id} user={user} /> : <Pending of={user} />;
 }
 
 /** `byRequest` says what to show until the server has said whether a follow is only a request. */
