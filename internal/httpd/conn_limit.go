@@ -30,6 +30,7 @@ var errTooManyConnections = model.Refuse(model.ReasonOverloaded, "the server has
 // that have kept the node waiting the longest, so that idle or slow clients can't lock the others out.
 type connLimiter struct {
 	Limits
+	maxSockets int
 	// The state can't travel in a wrapper around its connection: fasthttp would no longer use writev.
 	states *xsync.Map[net.Conn, *connState]
 	// recent spares most requests that lookup. Its index is fasthttp's number for the connection.
@@ -49,7 +50,7 @@ func (c *connState) waitFrom(uptime time.Duration) { c.since.Store(int64(uptime)
 func (c *connState) markBusy()                     { c.since.Store(math.MaxInt64) }
 
 func newConnLimiter(limits Limits) *connLimiter {
-	return &connLimiter{Limits: limits, states: xsync.NewMap[net.Conn, *connState]()}
+	return &connLimiter{Limits: limits, maxSockets: maxSockets(), states: xsync.NewMap[net.Conn, *connState]()}
 }
 
 // stateOf finds a request's connection. The first request ends the short wait that it began with.
@@ -77,7 +78,7 @@ func (l *connLimiter) observe(conn net.Conn, state fasthttp.ConnState) {
 
 // admit reports whether there is room for a new connection.
 func (l *connLimiter) admit(conn net.Conn, now time.Duration) bool {
-	if l.states.Size() >= l.MaxConnections && !l.closeLongestWaiting(now) {
+	if l.states.Size() >= l.room() && !l.closeLongestWaiting(now) {
 		return false
 	}
 	_ = conn.SetReadDeadline(time.Now().Add(l.RequestTimeout)) // It fails only where the read will.

@@ -42,6 +42,9 @@ type Limits struct {
 	RequestTimeout time.Duration
 	// IdleTimeout is for the headers of each later request.
 	IdleTimeout time.Duration
+	// Streams tells how many connections have become a [Stream], and their memory, which connections
+	// can't also have. Their owner keeps them within [MaxStreams] and half of [Options.Memory].
+	Streams func() (count int, bytes int64)
 }
 
 // Options configure a Server.
@@ -90,6 +93,7 @@ func New(options Options) *Server {
 			MaxConnections: cmp.Or(options.MaxConnections, maxConnections(options.Memory)),
 			RequestTimeout: cmp.Or(options.RequestTimeout, defaultRequestTimeout),
 			IdleTimeout:    cmp.Or(options.IdleTimeout, DefaultIdleTimeout),
+			Streams:        options.Streams,
 		}),
 		started:       time.Now(),
 		incoming:      newBudget(options.Memory / 8),
