@@ -10,7 +10,7 @@ func TestAChangeReadsAsItWasMade(t *testing.T) {
 	want := tier.Entry[int64]{Rank: -5, ID: 7, Mark: 9}
 	for wantInserted, change := range map[bool]tier.Change{true: tier.Insert("list", "a:b", want), false: tier.Remove("list", "a:b", want)} {
 		entry, inserted, ok := tier.EntryOf[int64](change)
-		if !ok || entry != want || inserted != wantInserted || change.Collection() != "list" || tier.KeyOf[string](*change) != "a:b" {
+		if !ok || entry != want || inserted != wantInserted || change.Collection() != "list" || tier.KeyOf[string](change) != "a:b" {
 			t.Errorf("%v is read as %v, inserted %v, ok %v", change, entry, inserted, ok)
 		}
 	}
