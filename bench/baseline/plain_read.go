@@ -130,7 +130,7 @@ func (p *plain) items(viewer model.Viewer, ids []int64) ([]itemOutput, error) {
 			ID: id, Title: found.Title, Description: found.Description, Tags: found.Tags, IsTop: found.Pinned,
 			Visible: found.Visible.String(), PublishTime: model.FormatTime(found.PublishTime), Custom: jsontext.Value(cmp.Or(found.Custom, "{}")),
 			AuthorID: author.ID, AuthorNickname: author.Nickname, AuthorAvatar: author.Avatar, TagJSON: author.TagJSON,
-			Status: found.Status(model.Standing{}), LikeCount: counts[id][model.Like], FavoriteCount: counts[id][model.Fav],
+			Status: found.Status(model.Standing{}), LikeCount: counts[id].Likes, FavoriteCount: counts[id].Favs,
 		}
 		_, item.Liked = held[key(model.Like, found)]
 		_, item.Faved = held[key(model.Fav, found)]

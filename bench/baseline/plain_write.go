@@ -127,20 +127,20 @@ func (p *plain) create(caller *model.Caller, body []byte) (out itemOutput, err e
 	// Ids and numbers come from a range that tierfeed never reaches, and so need no shared counter.
 	serial, now := p.lastPost.Add(1), time.Now().UnixMicro()
 	post := &model.Post{
-		ID: serial, Num: 1<<38 | serial&(1<<38-1), Access: model.Access{Visible: model.Public}, CreateTime: now, PublishTime: now,
+		ID: serial, Num: 1<<38 | serial&(1<<38-1), Access: model.Access{Visible: model.Public, PublishTime: now}, CreateTime: now,
 		Title: in.Title, Description: in.Description, Tags: in.Tags, BodySize: int64(len(in.Content)),
 	}
 	var nickname string
 	if err := p.sql.user.QueryRow(caller.ID).Scan(&post.Author, &nickname); err != nil {
 		return out, err
 	}
-	lists, rank := post.Lists()
-	if len(lists) >= len(p.sql.addEntries) {
+	places := post.Places(0)
+	if len(places) >= len(p.sql.addEntries) {
 		return out, errors.New("plain takes fewer tags")
 	}
 	var entries []any
-	for _, list := range lists {
-		entries = append(entries, string(list), rank, post.ID, int64(post.Mark()))
+	for _, place := range places {
+		entries = append(entries, string(place.List), place.Rank, post.ID, int64(place.Mark))
 	}
 	tags, err := json.Marshal(in.Tags)
 	if err != nil {
@@ -149,7 +149,7 @@ func (p *plain) create(caller *model.Caller, body []byte) (out itemOutput, err e
 	_, err = p.commit(
 		with(p.sql.addPost, post.ID, post.Num, post.Author, int64(post.Visible), now, now, post.BodySize, in.Title, in.Description, tags),
 		with(p.sql.addBody, post.ID, []byte(in.Content)),
-		step{p.sql.addEntries[len(lists)], entries},
+		step{p.sql.addEntries[len(places)], entries},
 		step{p.sql.addTotals[1], appendTotals(nil, post.Author, post.Totals(model.Counts{}))})
 	return itemOutput{
 		ID: post.ID, Title: in.Title, Description: in.Description, Tags: in.Tags, Visible: post.Visible.String(), PublishTime: model.FormatTime(now),

@@ -6,9 +6,7 @@ const document = new URL("../../internal/api/openapi.yaml", import.meta.url);
 const target = new URL("src/schema.ts", import.meta.url);
 
 const header = '// Code generated from the OpenAPI document by "npm run generate". DO NOT EDIT.\n\n';
-// x-required continues the list of required fields above it, with those that only the types insist on.
-const source = readFileSync(document, "utf8").replaceAll(/\]\n +x-required: \[/g, ", ");
-const types = header + astToString(await openapiTS(source, { defaultNonNullable: false }));
+const types = header + astToString(await openapiTS(document, { defaultNonNullable: false }));
 
 if (!process.argv.includes("--check")) {
   writeFileSync(target, types);

@@ -37,6 +37,8 @@ type serveCommand struct {
 
 	MembersOnly bool `help:"Require a token for every read, and a signed address for every post's body and images."`
 
+	Reactions string `placeholder:"KINDS" help:"Up to 14 more kinds of reaction, as in 'like|down,🎉'. Those joined by | exclude one another."`
+
 	Webhook       []string `placeholder:"URL" help:"Post the site's events to this address. Repeat it for more. Needs --webhook-secret."`
 	WebhookSecret string   `placeholder:"TEXT" help:"Signs each webhook: whsec_ and at least 24 bytes in base64."`
 }
@@ -68,6 +70,7 @@ func (c *serveCommand) Run(ctx context.Context, term terminal) error {
 		ServeStale:   c.ServeStale,
 		WriteLimit:   c.WriteLimit,
 		MembersOnly:  c.MembersOnly,
+		Reactions:    c.Reactions,
 		DrainDelay:   c.drainDelay(),
 		IdleTimeout:  c.IdleTimeout,
 		Version:      buildVersion(),

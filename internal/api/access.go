@@ -26,13 +26,19 @@ const (
 	// writer needs a token, and counts towards the write limit.
 	writer
 	admin
+	service
 	// scraper is an admin or the holder of a metrics token.
 	scraper
 )
 
+// userHeader names the user for whom a service acts.
+const userHeader = "Tierfeed-User"
+
 const erasedCheckTimeout = 500 * time.Millisecond
 
 var errNoToken = model.Refuse(model.ReasonNoToken, "this route needs a token: send Authorization: Bearer <JWT>")
+
+var errNotService = model.Invalid(model.ReasonRoleRequired, userHeader, "%s needs a token with the role service", userHeader)
 
 // admit finds out who is calling, and refuses those whom the route is not for. On the routes for
 // anyone, a holder or a reader, it also begins the request's read.
@@ -44,6 +50,8 @@ func (s *Server) admit(x *exchange, need access) error {
 	switch {
 	case err != nil:
 		return err
+	case token == nil && x.header(userHeader) != "":
+		return errNotService
 	case token == nil && (need == holder || need == anyone && !s.MembersOnly):
 		return s.beginRead(s.ctx, x)
 	case token == nil:
@@ -60,7 +68,11 @@ func (s *Server) admit(x *exchange, need access) error {
 func (s *Server) admitReader(x *exchange, token []byte, need access) error {
 	unavailable := s.beginRead(s.ctx, x)
 	if unavailable == nil {
-		if x.caller = x.read.Resume(s.Verifier.Fingerprint(token), x.Arrived); x.caller != nil {
+		fingerprint := s.Verifier.Fingerprint(token)
+		if user := x.header(userHeader); user != "" {
+			fingerprint = s.Verifier.DelegatedFingerprint(fingerprint, user)
+		}
+		if x.caller = x.read.Resume(fingerprint, x.Arrived); x.caller != nil {
 			return nil
 		}
 	}
@@ -76,7 +88,16 @@ func (s *Server) verify(x *exchange, token []byte, need access) (err error) {
 	if x.caller, err = s.Verifier.Verify(token, x.Arrived); err != nil {
 		return model.Outage(model.ReasonKeysUnavailable, err)
 	}
+	if user := x.header(userHeader); user != "" {
+		if !x.caller.Service {
+			return cmp.Or(s.refuseErased(x), errNotService)
+		} else if x.caller, err = s.Verifier.Delegate(x.caller, userHeader, user); err != nil {
+			return err
+		}
+	}
 	switch caller := x.caller; {
+	case need == service && !caller.Service:
+		return s.forbid(x, "this route is for tokens with the role service")
 	case caller.Metrics && need != scraper:
 		return s.forbid(x, "a metrics token opens /metrics only")
 	case (need == admin || need == scraper) && !caller.Admin && !caller.Metrics:

@@ -15,8 +15,8 @@ import (
 // readJSON reads a small body into target, ignoring unknown fields.
 func (s *Server) readJSON(x *exchange, target any) error { return s.decode(x, target) }
 
-// readPost refuses unknown fields, so that a misspelt visible can't publish a private post.
-func (s *Server) readPost(x *exchange, target any) error {
+// readStrict refuses unknown fields, so that a misspelt visible can't publish a private post.
+func (s *Server) readStrict(x *exchange, target any) error {
 	return s.decode(x, target, json.RejectUnknownMembers(true))
 }
 
@@ -44,7 +44,7 @@ func explainJSON(err error) error {
 	case !ok:
 		return model.Refuse(model.ReasonBadJSON, "the body is not valid JSON")
 	case errors.Is(err, json.ErrUnknownName):
-		return model.Invalid(model.ReasonUnknownField, topField(bad.JSONPointer), "unknown post field %.64q", bad.JSONPointer.LastToken())
+		return model.Invalid(model.ReasonUnknownField, topField(bad.JSONPointer), "unknown field %.64q", bad.JSONPointer.LastToken())
 	default:
 		return model.Invalid(model.ReasonInvalid, topField(bad.JSONPointer), "%s must be %s", fieldAt(bad.JSONPointer), describe(bad.GoType))
 	}
@@ -82,7 +82,7 @@ func describe(t reflect.Type) string {
 	}
 }
 
-// idText is a post id sent as a string or a number. It never passes through a float.
+// idText is an id sent as a string or a number. It never passes through a float.
 type idText string
 
 func (t *idText) UnmarshalJSON(raw []byte) error {
@@ -105,7 +105,7 @@ func (l *shortList) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 		if err := json.UnmarshalDecode(decoder, &text); err != nil {
 			return err
 		}
-		if len(*l) <= max(model.MaxTags, model.MaxImages) {
+		if len(*l) <= max(model.MaxTags, model.MaxImages, model.MaxMentions) {
 			*l = append(*l, text)
 		}
 	}

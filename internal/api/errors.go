@@ -33,6 +33,8 @@ func statusOf(code model.Code) int {
 		return fasthttp.StatusNotFound
 	case model.CodeConflict:
 		return fasthttp.StatusConflict
+	case model.CodeGone:
+		return fasthttp.StatusGone
 	case model.CodeTooLarge:
 		return fasthttp.StatusRequestEntityTooLarge
 	case model.CodeRateLimited:

@@ -23,8 +23,8 @@ type exchange struct {
 	caller   *model.Caller
 	// read is ready for use on the routes for anyone or a reader. See [Server.admit].
 	read feed.Read
-	// param is the path's wildcard. Like a header, it lasts only until the handler returns.
-	param string
+	// param and second are the path's wildcards. Like a header, they last only until the handler returns.
+	param, second string
 	// counted is set if the answer counts as a read in the metrics, by the deepest tier that it needed.
 	counted bool
 	source  tier.Source
@@ -41,10 +41,10 @@ func (x *exchange) setHeader(name, value string) {
 	x.http.Response.Header.SetCanonical(httpd.Bytes(name), httpd.Bytes(value))
 }
 
-func (x *exchange) postID() (int64, error) { return model.ParseID("id", x.param) }
+func (x *exchange) pathID() (int64, error) { return model.ParseID("id", x.param) }
 
 // limited reports whether an admitted request counts towards the write limit.
-func (x *exchange) limited() bool { return x.endpoint.access == writer && !x.caller.Admin }
+func (x *exchange) limited() bool { return x.endpoint.access == writer && !x.caller.Moderator }
 
 // openBody opens the body up to the route's limit, of which the handler keeps at most held bytes in memory.
 func (x *exchange) openBody(held int64) (*httpd.Body, error) {

@@ -13,7 +13,7 @@ import (
 )
 
 func (s *Server) content(x *exchange) error {
-	id, err := x.postID()
+	id, err := x.pathID()
 	if err != nil {
 		return err
 	}

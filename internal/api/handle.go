@@ -34,7 +34,7 @@ func (s *Server) expect(c *fasthttp.RequestCtx) (wanted bool) {
 
 func (s *Server) route(x *exchange, c *fasthttp.RequestCtx) {
 	x.http = c
-	if x.endpoint, x.param = s.router.Find(httpd.Text(c.Method()), httpd.Text(c.URI().PathOriginal())); x.endpoint == nil {
+	if x.endpoint, x.param, x.second = s.router.Find(httpd.Text(c.Method()), httpd.Text(c.URI().PathOriginal())); x.endpoint == nil {
 		x.endpoint = s.unknown
 	}
 }

@@ -14,12 +14,36 @@ func (s *Server) list(kind feed.Feed) handler {
 		if err != nil {
 			return err
 		}
-		answer, err := x.read.List(query)
-		if err != nil {
-			return explainCursor(err, query.Paging)
-		}
-		return s.sendAnswer(x, &answer)
+		return s.sendList(x, query)
 	}
+}
+
+func (s *Server) sendList(x *exchange, query feed.Query) error {
+	answer, err := x.read.List(query)
+	if err != nil {
+		return explainCursor(err, query.Paging)
+	}
+	return s.sendAnswer(x, &answer)
+}
+
+// paged answers a list that takes only a size and a cursor.
+func paged[T any](s *Server, read func(*exchange, feed.Paging) (T, error)) handler {
+	return func(x *exchange) error {
+		paging, err := parseCursorPaging(x.http.QueryArgs())
+		if err != nil {
+			return err
+		}
+		page, err := read(x, paging)
+		if err != nil {
+			return explainCursor(err, paging)
+		}
+		return s.sendValue(x, x.read.Source(), page)
+	}
+}
+
+// pagedRead is paged for a list that has no parameter of its own.
+func pagedRead[T any](s *Server, read func(*feed.Read, feed.Paging) (T, error)) handler {
+	return paged(s, func(x *exchange, paging feed.Paging) (T, error) { return read(&x.read, paging) })
 }
 
 func (s *Server) batch(x *exchange) error {

@@ -828,8 +828,7 @@ components:
     Item:
       type: object
       additionalProperties: false
-      required: [id, title, description, tags, authorId, authorAvatar, authorNickname, likeCount, favoriteCount, liked, faved, isTop, visible, status, publishTime, custom, coverImage, tagJson]
-      x-required: [space, commentCount, activityTime, locked]
+      required: [id, title, description, tags, authorId, authorAvatar, authorNickname, likeCount, favoriteCount, liked, faved, isTop, visible, status, publishTime, custom, coverImage, tagJson, space, commentCount, activityTime, locked]
       properties:
         <<: &shared
           id: *postId
@@ -861,8 +860,7 @@ components:
     Detail:
       type: object
       additionalProperties: false
-      required: [id, title, description, tags, authorId, authorAvatar, authorNickname, likeCount, favoriteCount, liked, faved, isTop, visible, status, publishTime, custom, contentUrl, images, imageQuery, authorTagJson, type, revision, editTime]
-      x-required: [space, commentCount, activityTime, locked]
+      required: [id, title, description, tags, authorId, authorAvatar, authorNickname, likeCount, favoriteCount, liked, faved, isTop, visible, status, publishTime, custom, contentUrl, images, imageQuery, authorTagJson, type, revision, editTime, space, commentCount, activityTime, locked]
       properties: &detailFields
         <<: *shared
         contentUrl: {type: string, description: Gives the Markdown with no token. For a restricted post it is signed and expires within minutes.}
@@ -1019,8 +1017,7 @@ components:
     Profile:
       type: object
       additionalProperties: false
-      required: [id, nickname, avatar, bio, tagJson]
-      x-required: [approveFollows]
+      required: [id, nickname, avatar, bio, tagJson, approveFollows]
       properties: &profileProperties
         id: *userId
         nickname: *string
@@ -1032,8 +1029,7 @@ components:
     Me:
       type: object
       additionalProperties: false
-      required: [id, nickname, avatar, bio, tagJson]
-      x-required: [approveFollows, role]
+      required: [id, nickname, avatar, bio, tagJson, approveFollows, role]
       properties: {<<: *profileProperties, role: {$ref: "#/components/schemas/Role"}}
     ProfileFields:
       type: object
@@ -1045,8 +1041,7 @@ components:
         approveFollows: *maybeBoolean
     Relation:
       type: object
-      required: [following, followedBy, mutual]
-      x-required: [requested, blocking, approved]
+      required: [following, followedBy, mutual, requested, blocking, approved]
       properties:
         following: *boolean
         followedBy: *boolean
@@ -1062,8 +1057,7 @@ components:
     User:
       type: object
       additionalProperties: false
-      required: [id, nickname, avatar, bio, tagJson, followings, followers, posts, likedPosts, favedPosts]
-      x-required: [approveFollows]
+      required: [id, nickname, avatar, bio, tagJson, followings, followers, posts, likedPosts, favedPosts, approveFollows]
       properties: {<<: [*profileProperties, *userCounts]}
 
     Space:
@@ -1219,8 +1213,7 @@ components:
     Report:
       type: object
       additionalProperties: false
-      required: [postId, userId, reason, time]
-      x-required: [id, commentId, authorId, status, copy, laterCopy]
+      required: [postId, userId, reason, time, id, commentId, authorId, status, copy, laterCopy]
       properties:
         id: *string
         postId: *postId
@@ -1287,8 +1280,7 @@ components:
     Account:
       type: object
       additionalProperties: false
-      required: [id, nickname, avatar, bio, tagJson]
-      x-required: [approveFollows, suspended]
+      required: [id, nickname, avatar, bio, tagJson, approveFollows, suspended]
       properties: {<<: *profileProperties, suspended: *boolean}
     AccountList: {type: object, required: [items, nextCursor], properties: {items: {type: array, items: {$ref: "#/components/schemas/Account"}}, nextCursor: *nextCursor}}
     AccountDetail:
@@ -1305,8 +1297,7 @@ components:
       type: object
       description: Counters run from the node's start.
       additionalProperties: false
-      required: [time, uptimeSeconds, demo, requests, errors, latency, hits, loads, loadsSaved, loadsShed, cache, hotKeys, log, redis, database]
-      x-required: [webhooks, live]
+      required: [time, uptimeSeconds, demo, requests, errors, latency, hits, loads, loadsSaved, loadsShed, cache, hotKeys, log, redis, database, webhooks, live]
       properties:
         time: *time
         uptimeSeconds: &number {type: number, format: double}

@@ -33,7 +33,9 @@ func cookieAttributes(links model.Links) string {
 
 // beginRead begins an anonymous read, from a state at least as new as the positions that the request carries.
 func (s *Server) beginRead(ctx context.Context, x *exchange) error {
-	at := tier.ParsePosition(x.header(positionHeader))
+	// The id of a live event is a position with more after a dot.
+	sent, _, _ := strings.Cut(x.header(positionHeader), ".")
+	at := tier.ParsePosition(sent)
 	// Wait for each. The later one alone won't do: it is ignored if the log doesn't reach it.
 	if cookie := tier.ParsePosition(httpd.Text(x.http.Request.Header.Cookie(positionCookie))); cookie.Seq != 0 && cookie != at {
 		if err := s.Reader.Begin(ctx, &x.read, x.Arrived, cookie); err != nil || at.Seq == 0 {

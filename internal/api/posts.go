@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/valyala/fasthttp"
 
+	"github.com/tierfeed/tierfeed/internal/feed"
 	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/tier"
 )
@@ -21,6 +22,9 @@ type postInput struct {
 	Visible     *string         `json:"visible"`
 	IsTop       *bool           `json:"isTop"`
 	Custom      *jsontext.Value `json:"custom"`
+	Space       *string         `json:"space"`
+	Mentions    *shortList      `json:"mentions"`
+	Locked      *bool           `json:"locked"`
 	// TagID is part of ZhiGuang's requests, and is dropped.
 	TagID jsontext.Value `json:"tagId"`
 }
@@ -29,10 +33,8 @@ type postInput struct {
 func (s *Server) postFields(x *exchange, in postInput) (model.Fields, error) {
 	fields := model.Fields{
 		Title: in.Title, Description: in.Description, Content: in.Content,
-		Tags: (*[]string)(in.Tags), Images: (*[]string)(in.ImgURLs), Pinned: in.IsTop,
-	}
-	if in.Custom != nil {
-		fields.Custom = new(string(*in.Custom))
+		Tags: (*[]string)(in.Tags), Images: (*[]string)(in.ImgURLs), Pinned: in.IsTop, Custom: customText(in.Custom),
+		Space: in.Space, Mentions: (*[]string)(in.Mentions), Locked: in.Locked,
 	}
 	if in.Visible != nil {
 		visible, err := model.ParseVisibility(*in.Visible)
@@ -41,26 +43,41 @@ func (s *Server) postFields(x *exchange, in postInput) (model.Fields, error) {
 		}
 		fields.Visible = &visible
 	}
-	if !x.limited() {
-		return fields, nil
+	return fields, s.chargeText(x, fields.TextBytes())
+}
+
+func customText(custom *jsontext.Value) *string {
+	if custom == nil {
+		return nil
 	}
-	return fields, s.limiter.takeText(x.caller.ID, fields.TextBytes(), time.Now())
+	return new(string(*custom))
+}
+
+// chargeText counts a write's text against its caller's limit.
+func (s *Server) chargeText(x *exchange, bytes int) error {
+	if !x.limited() {
+		return nil
+	}
+	return s.limiter.takeText(x.caller.ID, bytes, time.Now())
 }
 
 type idOutput struct {
 	ID int64 `json:"id,string"`
 }
 
-func (s *Server) detail(x *exchange) error {
-	id, err := x.postID()
-	if err != nil {
-		return err
+// one answers the post or comment that the path names.
+func (s *Server) one(read func(*feed.Read, int64) (feed.Answer, error)) handler {
+	return func(x *exchange) error {
+		id, err := x.pathID()
+		if err != nil {
+			return err
+		}
+		answer, err := read(&x.read, id)
+		if err != nil {
+			return err
+		}
+		return s.sendAnswer(x, &answer)
 	}
-	answer, err := x.read.Detail(id)
-	if err != nil {
-		return err
-	}
-	return s.sendAnswer(x, &answer)
 }
 
 func (s *Server) createPost(x *exchange) error {
@@ -68,7 +85,7 @@ func (s *Server) createPost(x *exchange) error {
 		postInput
 		Draft bool `json:"draft"`
 	}
-	if err := s.readPost(x, &in); err != nil {
+	if err := s.readStrict(x, &in); err != nil {
 		return err
 	}
 	fields, err := s.postFields(x, in.postInput)
@@ -81,8 +98,8 @@ func (s *Server) createPost(x *exchange) error {
 	}
 	var detail []byte
 	if created.Post != nil {
-		detail = s.Reader.NewPostDetail(x.caller, created.Post, created.Author)
-	} else if detail, err = s.repeatedDetail(x, created.ID); err != nil {
+		detail = s.Reader.NewPostDetail(x.caller, created.Post, created.Author, created.Space)
+	} else if detail, err = s.readBack(x, created.ID, x.read.Detail); err != nil {
 		return err
 	}
 	x.sendEncoded(fasthttp.StatusCreated, detail)
@@ -90,15 +107,15 @@ func (s *Server) createPost(x *exchange) error {
 	return nil
 }
 
-// repeatedDetail reads the post that an earlier request with the same Idempotency-Key made. The
+// readBack reads the post or comment that an earlier request with the same Idempotency-Key made. The
 // writer has brought this node up to date, so the read shows it unless it has been deleted.
-func (s *Server) repeatedDetail(x *exchange, id int64) ([]byte, error) {
+func (s *Server) readBack(x *exchange, id int64, read func(int64) (feed.Answer, error)) ([]byte, error) {
 	if err := s.readAsCaller(s.ctx, x); err != nil {
 		return nil, err
 	}
-	answer, err := x.read.Detail(id)
+	answer, err := read(id)
 	switch {
-	case errors.Is(err, model.ErrNoPost):
+	case errors.Is(err, model.ErrNoPost), errors.Is(err, model.ErrNoComment):
 		return encode(idOutput{id}), nil
 	case err != nil:
 		return nil, err
@@ -115,22 +132,17 @@ func (s *Server) createDraft(x *exchange) error {
 	return nil
 }
 
-// postAct is a write to the post that the path names, answered with 204.
-type postAct func(x *exchange, id int64) (tier.Position, error)
+// idAct is a write to the post or comment that the path names, answered with 204.
+type idAct func(x *exchange, id int64) (tier.Position, error)
 
-func (s *Server) onPost(act postAct) handler {
-	return func(x *exchange) error {
-		id, err := x.postID()
+func (s *Server) onID(act idAct) handler {
+	return done(func(x *exchange) (none tier.Position, err error) {
+		id, err := x.pathID()
 		if err != nil {
-			return err
+			return none, err
 		}
-		position, err := act(x, id)
-		if err != nil {
-			return err
-		}
-		x.sendDone(position)
-		return nil
-	}
+		return act(x, id)
+	})
 }
 
 func (s *Server) editPost(x *exchange, id int64) (none tier.Position, err error) {
@@ -138,7 +150,7 @@ func (s *Server) editPost(x *exchange, id int64) (none tier.Position, err error)
 		postInput
 		Revision *int64 `json:"revision"`
 	}
-	if err := s.readPost(x, &in); err != nil {
+	if err := s.readStrict(x, &in); err != nil {
 		return none, err
 	}
 	fields, err := s.postFields(x, in.postInput)

@@ -39,6 +39,7 @@ func parseNumber(name, text string) (int, error) {
 // parseList reads a list's parameters. The query's strings point into the request.
 func parseList(kind feed.Feed, args *fasthttp.Args) (query feed.Query, err error) {
 	query = feed.Query{Feed: kind, Paging: feed.Paging{Size: feed.DefaultSize}}
+	space, inSpace := "", false
 	for name, raw := range args.All() {
 		switch value := httpd.Text(raw); string(name) {
 		case "size":
@@ -53,12 +54,24 @@ func parseList(kind feed.Feed, args *fasthttp.Args) (query feed.Query, err error
 			if kind == feed.Public {
 				err = narrow(&query, httpd.Text(name), value)
 			}
+		case "space":
+			if kind == feed.Public {
+				space, inSpace = value, true
+			}
 		case "status":
 			if kind == feed.Mine {
 				query.Feed, err = parseStatus(value)
 			}
 		}
 		if err != nil {
+			return query, err
+		}
+	}
+	if inSpace {
+		if query.Feed == feed.Tag || query.Feed == feed.Author {
+			return query, model.Invalid(model.ReasonConflictingFields, "space", "space goes with sort, but not with tag or author")
+		}
+		if query.Subject, err = space, model.CheckSpaceID("space", space); err != nil {
 			return query, err
 		}
 	}
@@ -75,8 +88,8 @@ func checkList(q *feed.Query) error {
 		return model.CheckTag("tag", q.Subject)
 	case q.Feed == feed.Author:
 		return model.CheckUserID("author", q.Subject)
-	case q.Feed == feed.Hot && q.Since != "":
-		return model.Invalid(model.ReasonConflictingFields, "since", "since works only on lists that are newest first, and sort=hot is not")
+	case (q.Feed == feed.Hot || q.Feed == feed.Active) && q.Since != "":
+		return model.Invalid(model.ReasonConflictingFields, "since", "since works only on lists that are newest first, and sort=%s is not", q.Feed)
 	}
 	return nil
 }
@@ -99,9 +112,29 @@ func parsePaging(args *fasthttp.Args) (feed.Paging, error) {
 	// The favorites have no parameter of their own.
 	query, err := parseList(feed.Favorites, args)
 	if err == nil && query.Since != "" {
-		err = model.Invalid(model.ReasonInvalid, "since", "this list takes page or cursor, not since")
+		err = model.Invalid(model.ReasonInvalid, "since", "this list has no since")
 	}
 	return query.Paging, err
+}
+
+// parseCursorPaging is parsePaging for a list that has no page numbers either.
+func parseCursorPaging(args *fasthttp.Args) (feed.Paging, error) {
+	paging, err := parsePaging(args)
+	if err == nil && paging.Page > 1 {
+		err = model.Invalid(model.ReasonInvalid, "page", "this list takes cursor, not page")
+	}
+	return paging, err
+}
+
+// flagQuery reads a parameter that is true or false, and false if it is absent.
+func (x *exchange) flagQuery(name string) (bool, error) {
+	switch x.query(name) {
+	case "true":
+		return true, nil
+	case "", "false":
+		return false, nil
+	}
+	return false, model.Invalid(model.ReasonInvalid, name, "%s must be true or false", name)
 }
 
 func parsePage(text string) (int, error) {
@@ -112,7 +145,7 @@ func parsePage(text string) (int, error) {
 	return page, err
 }
 
-// narrow turns the public feed into one of its three variants.
+// narrow turns the public feed into one of its variants.
 func narrow(query *feed.Query, name, value string) error {
 	switch {
 	case query.Feed != feed.Public:
@@ -123,8 +156,10 @@ func narrow(query *feed.Query, name, value string) error {
 		query.Feed, query.Subject = feed.Author, value
 	case value == "hot":
 		query.Feed = feed.Hot
+	case value == "active":
+		query.Feed = feed.Active
 	default:
-		return model.Invalid(model.ReasonInvalid, "sort", "sort must be hot; leave it out for newest first")
+		return model.Invalid(model.ReasonInvalid, "sort", "sort must be hot or active; leave it out for newest first")
 	}
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/tierfeed/tierfeed/tier"
 )
 
-// relate starts or ends a follow or a block.
+// relate starts or ends a follow, an approval or a block.
 func (s *Server) relate(act func(context.Context, *model.Caller, string, bool) (bool, tier.Position, error), on bool) handler {
 	return func(x *exchange) error {
 		user, err := x.userQuery("toUserId")
@@ -30,15 +30,11 @@ func (s *Server) relationStatus(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	following, followedBy, err := x.read.Relation(user)
+	relation, err := x.read.Relation(user)
 	if err != nil {
 		return err
 	}
-	return s.sendValue(x, x.read.Source(), struct {
-		Following  bool `json:"following"`
-		FollowedBy bool `json:"followedBy"`
-		Mutual     bool `json:"mutual"`
-	}{following, followedBy, following && followedBy})
+	return s.sendValue(x, x.read.Source(), relation)
 }
 
 func (s *Server) userCounts(x *exchange) error {
@@ -85,10 +81,6 @@ func (s *Server) people(followers bool) handler {
 		if next != "" {
 			x.setHeader(nextCursorHeader, next)
 		}
-		shown := make([]profileOutput, len(profiles))
-		for i, profile := range profiles {
-			shown[i] = s.showProfile(profile)
-		}
-		return s.sendValue(x, x.read.Source(), shown)
+		return s.sendValue(x, x.read.Source(), profiles)
 	}
 }

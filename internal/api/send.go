@@ -44,10 +44,16 @@ func (x *exchange) sendWritten(position tier.Position, value any) {
 	x.sendJSON(fasthttp.StatusOK, value)
 }
 
-// sendDone answers a write that has nothing to tell.
-func (x *exchange) sendDone(position tier.Position) {
-	x.setPosition(position)
-	x.http.SetStatusCode(fasthttp.StatusNoContent)
+// done makes the handler of a write that has nothing to tell.
+func done(write func(*exchange) (tier.Position, error)) handler {
+	return func(x *exchange) error {
+		position, err := write(x)
+		if err == nil {
+			x.setPosition(position)
+			x.http.SetStatusCode(fasthttp.StatusNoContent)
+		}
+		return err
+	}
 }
 
 // revalidate sets the headers of a read, and reports whether the client's copy is still good.
@@ -121,8 +127,11 @@ func (s *Server) sendRead(x *exchange, source tier.Source, contentType string, b
 	x.http.SetContentType(contentType)
 	if gzip {
 		x.http.Response.Header.SetContentEncoding("gzip")
-		// A path's wildcard, on the routes that come here, is a post's id.
-		body = s.Reader.Gzip(body, x.param, hash)
+		var post string
+		if contentType == textType { // A post's body, which is long and seldom changes.
+			post = x.param
+		}
+		body = s.Reader.Gzip(body, post, hash)
 	}
 	return x.Send(body)
 }

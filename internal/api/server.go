@@ -35,6 +35,7 @@ type Options struct {
 
 	Limits      httpd.Limits
 	Links       model.Links
+	Kinds       model.Kinds
 	CORSOrigins []string
 	// WriteLimit is in writes per user per minute. Zero is no limit.
 	WriteLimit int

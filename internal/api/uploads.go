@@ -147,7 +147,7 @@ func (s *Server) setAvatar(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	x.sendWritten(position, s.showProfile(profile))
+	x.sendWritten(position, s.Reader.ShowProfile(profile))
 	return nil
 }
 

@@ -1,35 +1,18 @@
 package api
 
 import (
+	"github.com/tierfeed/tierfeed/internal/feed"
 	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/tier"
 )
 
 // profileInput converts to model.ProfileFields.
 type profileInput struct {
-	Nickname *string `json:"nickname"`
-	Avatar   *string `json:"avatar"`
-	Bio      *string `json:"bio"`
-	TagJSON  *string `json:"tagJson"`
-}
-
-type profileOutput struct {
-	ID       string  `json:"id"`
-	Nickname string  `json:"nickname"`
-	Avatar   *string `json:"avatar"`
-	Bio      string  `json:"bio"`
-	TagJSON  *string `json:"tagJson"`
-}
-
-func (s *Server) showProfile(p model.Profile) profileOutput {
-	return profileOutput{p.ID, p.Nickname, nullIfEmpty(s.Links.Resolve(p.Avatar)), p.Bio, nullIfEmpty(p.TagJSON)}
-}
-
-func nullIfEmpty(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
+	Nickname       *string `json:"nickname"`
+	Avatar         *string `json:"avatar"`
+	Bio            *string `json:"bio"`
+	TagJSON        *string `json:"tagJson"`
+	ApproveFollows *bool   `json:"approveFollows"`
 }
 
 func (s *Server) me(x *exchange) error {
@@ -37,15 +20,19 @@ func (s *Server) me(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	if exists {
-		return s.sendValue(x, x.read.Source(), s.showProfile(profile))
+	source := x.read.Source()
+	if !exists {
+		var position tier.Position
+		if profile, position, err = s.Writer.EnsureUser(s.ctx, x.caller); err != nil {
+			return err
+		}
+		source = tier.FromLoader
+		x.setPosition(position)
 	}
-	profile, position, err := s.Writer.EnsureUser(s.ctx, x.caller)
-	if err != nil {
-		return err
-	}
-	x.setPosition(position)
-	return s.sendValue(x, tier.FromLoader, s.showProfile(profile))
+	return s.sendValue(x, source, struct {
+		feed.Profile
+		Role string `json:"role"`
+	}{s.Reader.ShowProfile(profile), x.caller.Role()})
 }
 
 func (s *Server) editProfile(x *exchange) error {
@@ -57,7 +44,7 @@ func (s *Server) editProfile(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	x.sendWritten(position, s.showProfile(profile))
+	x.sendWritten(position, s.Reader.ShowProfile(profile))
 	return nil
 }
 
@@ -70,16 +57,24 @@ type countsOutput struct {
 	Favs       int64 `json:"favedPosts"`
 }
 
-func (s *Server) user(x *exchange) error {
-	if err := model.CheckUserID("userId", x.param); err != nil {
-		return err
+// user answers a profile with its counters. A moderator, as such, also learns whether they are suspended.
+func (s *Server) user(moderating bool) handler {
+	return func(x *exchange) error {
+		if err := model.CheckUserID("userId", x.param); err != nil {
+			return err
+		}
+		user, counts, err := x.read.User(x.param, moderating)
+		if err != nil {
+			return err
+		}
+		out := struct {
+			feed.Profile
+			countsOutput
+			Suspended *bool `json:"suspended,omitzero"`
+		}{s.Reader.ShowProfile(user.Profile), countsOutput(counts), nil}
+		if moderating {
+			out.Suspended = &user.Suspended
+		}
+		return s.sendValue(x, x.read.Source(), out)
 	}
-	profile, counts, err := x.read.User(x.param)
-	if err != nil {
-		return err
-	}
-	return s.sendValue(x, x.read.Source(), struct {
-		profileOutput
-		countsOutput
-	}{s.showProfile(profile), countsOutput(counts)})
 }

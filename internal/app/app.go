@@ -20,6 +20,7 @@ import (
 	"github.com/tierfeed/tierfeed/internal/events"
 	"github.com/tierfeed/tierfeed/internal/feed"
 	"github.com/tierfeed/tierfeed/internal/httpd"
+	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/internal/store"
 	"github.com/tierfeed/tierfeed/internal/web"
 	"github.com/tierfeed/tierfeed/internal/webhook"
@@ -80,7 +81,12 @@ func (c Config) options() (api.Options, error) {
 	links, linksErr := ParseLinks(c.PublicURL)
 	origins, originsErr := parseOrigins("--cors-origin", c.CORSOrigins)
 	imageOrigins, imageOriginsErr := parseOrigins("--image-origin", c.ImageOrigins)
+	reactions, err := model.ParseReactions(c.Reactions)
+	if err != nil {
+		return api.Options{}, fmt.Errorf("--reactions: %w", err)
+	}
 	return api.Options{
+		Kinds:       model.Kinds{Groups: reactions},
 		Pages:       web.Routes(web.Options{PublicURL: links.PublicURL, ImageOrigins: imageOrigins}),
 		Limits:      httpd.Limits{IdleTimeout: c.IdleTimeout},
 		Links:       links,
@@ -169,9 +175,12 @@ func (a *App) open(ctx context.Context, config Config, parts *api.Options) error
 	}
 	a.closers = append(a.closers, a.Webhooks.Close)
 
-	parts.Reader = feed.New(parts.Cache, a.Store, parts.Links, a.Store.Now, config.MembersOnly)
+	if parts.Kinds, err = a.Store.OfferKinds(ctx, parts.Kinds.Groups); err != nil {
+		return fmt.Errorf("--reactions: %w", err)
+	}
+	parts.Reader = feed.New(parts.Cache, a.Store, parts.Links, parts.Kinds, a.Store.Now, config.MembersOnly)
 	parts.Writer = write.New(write.Options{
-		Store: a.Store, Cache: parts.Cache, Blobs: parts.Blobs, Links: parts.Links, Logger: logger,
+		Store: a.Store, Cache: parts.Cache, Blobs: parts.Blobs, Links: parts.Links, Kinds: parts.Kinds, Logger: logger,
 	})
 	a.closers = append(a.closers, parts.Writer.Close)
 	return nil

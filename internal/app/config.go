@@ -41,6 +41,8 @@ type Config struct {
 	ServeStale  time.Duration
 	WriteLimit  int
 	MembersOnly bool
+	// Reactions are the further kinds that users may give, as in "like|down,🎉".
+	Reactions string
 
 	// ImageOrigins are the other origins whose images the web page may show.
 	ImageOrigins []string

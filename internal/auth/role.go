@@ -8,8 +8,10 @@ import (
 
 // The values of the role claim.
 const (
-	RoleAdmin   = "admin"
-	RoleMetrics = "metrics"
+	RoleService   = "service"
+	RoleAdmin     = "admin"
+	RoleModerator = "moderator"
+	RoleMetrics   = "metrics"
 )
 
 type role struct {
@@ -19,7 +21,9 @@ type role struct {
 
 // roles come strongest first.
 var roles = []role{
-	{RoleAdmin, func(c *model.Caller) { c.Admin = true }},
+	{RoleService, func(c *model.Caller) { c.Moderator, c.Admin, c.Service = true, true, true }},
+	{RoleAdmin, func(c *model.Caller) { c.Moderator, c.Admin = true, true }},
+	{RoleModerator, func(c *model.Caller) { c.Moderator = true }},
 	{RoleMetrics, func(c *model.Caller) { c.Metrics = true }},
 }
 

@@ -207,12 +207,18 @@ func (v *Verifier) checkSignature(token *jwt.Token, signed string, issued *jwt.N
 }
 
 func (v *Verifier) checkEmailID(id, claim string) error {
-	if v.allowEmailID != nil {
-		ctx, cancel := context.WithTimeout(context.Background(), emailCheckTimeout)
-		defer cancel()
-		if allowed, err := v.allowEmailID(ctx, id); allowed || err != nil {
-			return model.Outage(model.ReasonDatabaseUnavailable, err)
-		}
+	if allowed, err := v.emailIDAllowed(id); allowed || err != nil {
+		return err
 	}
 	return badToken("the token's %s %s", claim, model.EmailIDAdvice)
+}
+
+func (v *Verifier) emailIDAllowed(id string) (bool, error) {
+	if v.allowEmailID == nil {
+		return false, nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), emailCheckTimeout)
+	defer cancel()
+	allowed, err := v.allowEmailID(ctx, id)
+	return allowed, model.Outage(model.ReasonDatabaseUnavailable, err)
 }

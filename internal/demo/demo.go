@@ -82,7 +82,7 @@ func addCoversAndReports(ctx context.Context, node *app.App, sample *sample) err
 	}
 	for _, r := range sample.reports {
 		group.Go(func() error {
-			_, err := node.Writer.Report(ctx, &model.Caller{ID: r.UserID}, r.PostID, r.Reason)
+			_, err := node.Writer.Report(ctx, &model.Caller{ID: r.user}, r.post, r.reason)
 			return err
 		})
 	}

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
-
-	"github.com/tierfeed/tierfeed/internal/model"
 )
 
 // The users whom the sign-in links are for.
@@ -28,7 +26,7 @@ const (
 type sample struct {
 	lines   bytes.Buffer
 	covered []authored
-	reports []model.Report
+	reports []report
 
 	random *rand.Rand
 	users  []string
@@ -75,7 +73,7 @@ func generate(now time.Time) *sample {
 	}
 	s.add(record{"type": "post", "id": "1", "author": visitor, "status": "draft", "title": "An unfinished thought", "content": "Only you can see a draft."})
 	for i, reason := range []string{"This looks like a repeat of an earlier post.", "The tags don't match the subject.", "标题和内容不太相符。"} {
-		s.reports = append(s.reports, model.Report{PostID: int64(firstPostID + 11 + 9*i), UserID: readerID(i), Reason: reason})
+		s.reports = append(s.reports, report{int64(firstPostID + 11 + 9*i), readerID(i), reason})
 	}
 	return s
 }
@@ -143,4 +141,9 @@ func readerID(i int) string { return "sample-reader-" + strconv.Itoa(i+1) }
 func capitalise(text string) string {
 	_, size := utf8.DecodeRuneInString(text)
 	return strings.ToUpper(text[:size]) + text[size:]
+}
+
+type report struct {
+	post         int64
+	user, reason string
 }

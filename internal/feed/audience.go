@@ -10,11 +10,12 @@ import (
 // number into one word, since every hit hashes it.
 type audience int64
 
-// The kinds of audience. The number is a user's for the last two.
+// The kinds of audience. The number is a user's for all but the first.
 const (
 	everyone audience = iota
 	oneUser
-	oneAdmin
+	oneModerator
+	oneService
 
 	audienceKindBits = 2
 )
@@ -24,15 +25,18 @@ func audienceOf(viewer model.Viewer) audience {
 	switch {
 	case viewer.Num == 0:
 		return everyone
-	case viewer.Admin:
-		return audience(viewer.Num)<<audienceKindBits | oneAdmin
+	case viewer.Service:
+		return audience(viewer.Num)<<audienceKindBits | oneService
+	case viewer.Moderator:
+		return audience(viewer.Num)<<audienceKindBits | oneModerator
 	default:
 		return audience(viewer.Num)<<audienceKindBits | oneUser
 	}
 }
 
 // member returns the caller as whom the audience's page is built, given one who asks for it. The
-// page for everyone is built for an anonymous reader, whoever asked first.
+// page for everyone is built for an anonymous reader, whoever asked first. Where only some may
+// have it, as in a members' space or under a post, its [guard] says who.
 func (a audience) member(asker *model.Caller) *model.Caller {
 	if a == everyone {
 		return nil

@@ -3,7 +3,9 @@ package feed
 import (
 	"cmp"
 	"strconv"
+	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tierfeed/tierfeed/internal/model"
@@ -18,6 +20,8 @@ type card struct {
 	AccessRevision int64
 	// Members are those that an item and a detail have in common.
 	Members string
+	// Published is a JSON value.
+	Published string
 	// Cover and Images are JSON values.
 	Cover, Images string
 	// Uploads are the offsets in Images at which the addresses of uploads end, and a query may follow.
@@ -50,15 +54,36 @@ func newCard(p *model.Post, links model.Links) *card {
 	b = strconv.AppendBool(append(b, `,"isTop":`...), p.Pinned)
 	b = appendText(append(b, `,"visible":`...), p.Visible.String())
 	b = appendTextOrNull(append(b, `,"publishTime":`...), published)
+	b = strconv.AppendBool(append(b, `,"locked":`...), p.Lock != model.Unlocked)
+	if p.PinTime != 0 {
+		b = append(b, `,"pinned":true`...)
+	}
+	if p.TakenDown { // Then only its author and moderators see the post.
+		b = appendText(append(b, `,"takedownReason":`...), p.Takedown.Reason)
+	}
 	b = append(append(b, `,"custom":`...), cmp.Or(p.Custom, "{}")...)
 	return &card{
 		ID: p.ID, Num: p.Num, Revision: p.Revision, EditTime: p.EditTime, Access: p.Access,
 		AccessRevision: p.AccessRevision,
 		Members:        string(b),
+		Published:      string(appendTextOrNull(nil, published)),
 		Cover:          string(appendTextOrNull(nil, cover)),
 		Images:         string(append(images, ']')),
 		Uploads:        uploads,
 	}
+}
+
+// cardText is the text in a fragment's members, for the few answers that show it in another form.
+type cardText struct {
+	Title          string  `json:"title"`
+	Description    string  `json:"description"`
+	Content        string  `json:"content"`
+	TakedownReason *string `json:"takedownReason"`
+}
+
+func textOf(members string) (text cardText) {
+	_ = json.Unmarshal([]byte("{"+members+"}"), &text) // We wrote it.
+	return text
 }
 
 // coverIsUpload reports whether the first address in Images is an upload's.
@@ -91,6 +116,20 @@ func appendTextOrNull(dst []byte, text string) []byte {
 		return append(dst, "null"...)
 	}
 	return appendText(dst, text)
+}
+
+func appendTimeOrNull(dst []byte, micros int64) []byte {
+	if micros == 0 {
+		return append(dst, "null"...)
+	}
+	return append(time.UnixMicro(micros).UTC().AppendFormat(append(dst, '"'), time.RFC3339Nano), '"')
+}
+
+func appendIDOrNull(dst []byte, id int64) []byte {
+	if id == 0 {
+		return append(dst, "null"...)
+	}
+	return append(strconv.AppendInt(append(dst, '"'), id, 10), '"')
 }
 
 func appendTexts(dst []byte, texts []string) []byte {

@@ -24,12 +24,13 @@ type collector[T any] struct {
 
 func (c *collector[T]) needed() int { return c.skip + c.want - len(c.items) }
 
-// candidates leaves out the entries that are ruled out already.
+// candidates leaves out the entries that are ruled out already, and the repeat of one that is in two merged lists.
 func (c *collector[T]) candidates(entries iter.Seq2[model.Entry, error]) iter.Seq2[model.Entry, error] {
 	return func(yield func(model.Entry, error) bool) {
+		var last model.Entry
 		for entry, err := range entries {
-			excluded := false
-			if err == nil {
+			excluded := entry.Compare(last) == 0
+			if last = entry; err == nil && !excluded {
 				excluded, err = c.source.excludes(entry)
 			}
 			if (!excluded || err != nil) && !yield(entry, err) {
@@ -124,9 +125,5 @@ func (c *collector[T]) noteFirst(entry model.Entry) {
 }
 
 func idsOf(entries []model.Entry) []int64 {
-	ids := make([]int64, len(entries))
-	for i, entry := range entries {
-		ids[i] = entry.ID
-	}
-	return ids
+	return keysOf(entries, func(entry model.Entry) int64 { return entry.ID })
 }

@@ -60,6 +60,9 @@ func newCompressor(cache *tier.Cache) *compressor {
 func (c *compressor) keepCopies(p *page) { p.serial, p.built = c.serials.Add(1), time.Now() }
 
 func (c *compressor) gzip(answer *Answer) []byte {
+	if answer.more != nil {
+		return c.pack(answer.Append)
+	}
 	key := copyKey{answer.page.serial, answer.flags}
 	if packed, ok := c.copies.Cached(&answer.read.ctx, key); ok {
 		return packed

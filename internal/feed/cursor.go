@@ -68,6 +68,9 @@ func checksum(list string, raw []byte) uint32 {
 
 // parseCursor reads the key's cursor or since, which must come from the same list.
 func parseCursor(key pageKey) (cursor, error) {
+	if key.cursor == "" {
+		return cursor{}, nil
+	}
 	c, ok := decodeCursor(key.cursor, key.list())
 	if !ok || key.since != (c.kind == atHead) {
 		return c, ErrBadCursor

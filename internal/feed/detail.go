@@ -11,9 +11,9 @@ import (
 // detail is one post's page. It is cached whoever may see it, and checked on every hit.
 type detail struct {
 	// page is nil if there is no such post. It ends with the body's address.
-	page   *page
-	access model.Access
-	author model.Standing
+	page     *page
+	access   model.Access
+	standing model.Standing
 }
 
 // detailOverhead is room for the members that an item lacks.
@@ -42,7 +42,7 @@ func (r *Read) Detail(id int64) (Answer, error) {
 		return Answer{}, model.ErrNoPost
 	}
 	view := r.viewpoint()
-	if err := view.require(found.access, found.author); err != nil {
+	if err := view.require(found.access, found.standing); err != nil {
 		return Answer{}, err
 	}
 	return r.answer(r.reader.pageFor(r.caller, id, found))
@@ -51,7 +51,7 @@ func (r *Read) Detail(id int64) (Answer, error) {
 // pageFor signs the body's address, if that needs it. The signature is the viewer's alone, so it
 // is added after the cache.
 func (r *Reader) pageFor(caller *model.Caller, id int64, d *detail) *page {
-	if d.access.Open(d.author, r.membersOnly) {
+	if d.access.Open(d.standing, r.membersOnly) {
 		return d.page
 	}
 	shared := d.page.json
@@ -60,8 +60,8 @@ func (r *Reader) pageFor(caller *model.Caller, id int64, d *detail) *page {
 }
 
 // NewPostDetail renders the detail of a post that the caller has just made. It loads nothing, so it can't fail.
-func (r *Reader) NewPostDetail(caller *model.Caller, post *model.Post, by model.Profile) []byte {
-	made := r.newDetail(newCard(post, r.links), newAuthor(by, r.links), model.Standing{}, model.Counts{})
+func (r *Reader) NewPostDetail(caller *model.Caller, post *model.Post, by model.Profile, space model.Space) []byte {
+	made := r.newDetail(newCard(post, r.links), newAuthor(by, r.links), space, model.Standing{}, model.Counts{})
 	return r.pageFor(caller, post.ID, made).json
 }
 
@@ -75,28 +75,29 @@ func (r *Reader) buildDetail(ctx context.Context, id int64) (*detail, error) {
 		if err != nil || by == nil {
 			return &detail{}, err
 		}
-		built := r.newDetail(found, by, standing, counts)
+		space, err := r.space(ctx, found.Access.Space)
+		if err != nil {
+			return nil, err
+		}
+		built := r.newDetail(found, by, space, standing, counts)
 		r.compressor.keepCopies(built.page)
 		return built, nil
 	})
 }
 
-func (r *Reader) newDetail(post *card, by *author, standing model.Standing, counts model.Counts) *detail {
-	view, it := viewpoint{reader: r}, item{card: post, author: by, status: post.Access.Status(standing)}
+func (r *Reader) newDetail(post *card, by *author, space model.Space, standing model.Standing, counts model.Counts) *detail {
+	standing.Closed = space.Closed()
+	view, it := viewpoint{reader: r}, item{card: post, author: by, status: post.Access.Status(standing), space: space.ID}
 	address, query := r.links.Body(post.ID, post.Revision), view.imageQuery(post, standing)
-	w := newPageWriter([]item{it}, detailOverhead+len(post.Images)+len(address)+(len(post.Uploads)+1)*len(query))
+	w := newPageWriter(r.kinds, []item{it}, detailOverhead+len(post.Images)+len(address)+(len(post.Uploads)+1)*len(query))
 	w.post(it, counts)
-	var edited string
-	if post.EditTime != 0 {
-		edited = model.FormatTime(post.EditTime)
-	}
 	w.json = strconv.AppendInt(append(w.json, `,"revision":`...), post.Revision, 10)
-	w.json = appendTextOrNull(append(w.json, `,"editTime":`...), edited)
+	w.json = appendTimeOrNull(append(w.json, `,"editTime":`...), post.EditTime)
 	w.write(`,"type":"image_text","images":`)
 	w.signed(post.Images, query, post.Uploads...)
 	w.write(`,"imageQuery":"`, query, `","authorTagJson":`, by.Tags, `,"contentUrl":`)
 	w.json = appendText(w.json, address)
-	made := &detail{page: w.finish(), access: post.Access, author: standing}
+	made := &detail{page: w.finish(), access: post.Access, standing: standing}
 	made.page.period = view.period
 	return made
 }
@@ -122,12 +123,12 @@ func (r *Read) Counts(id int64) (model.Counts, error) {
 	if found == nil {
 		return model.Counts{}, model.ErrNoPost
 	}
-	author, err := r.reader.standing(&r.ctx, found.Access.Author)
+	standing, err := r.reader.standingOf(&r.ctx, found.Access)
 	if err != nil {
 		return model.Counts{}, err
 	}
 	view := r.viewpoint()
-	if err := view.require(found.Access, author); err != nil {
+	if err := view.require(found.Access, standing); err != nil {
 		return model.Counts{}, err
 	}
 	return counts, nil
@@ -143,7 +144,7 @@ func (r *Read) Batch(ids []int64) (Answer, error) {
 			entries = append(entries, model.Entry{ID: id})
 		}
 	}
-	found := collector[item]{source: &postSource{viewpoint: &view, admits: anything}, want: len(entries)}
+	found := collector[item]{source: &postSource{viewpoint: &view, definition: definition{admits: anything}}, want: len(entries)}
 	if err := found.load(entries); err != nil {
 		return Answer{}, err
 	}

@@ -80,7 +80,7 @@ func (c *collector[T]) selectDownward(v *viewpoint, def definition, walk cursor,
 		return found, err
 	}
 	if starting {
-		if walk.head, err = c.newest(v, def); err != nil {
+		if walk.head, err = c.newest(v, def, len(walk.pinned) > 0); err != nil {
 			return found, err
 		}
 	}
@@ -97,24 +97,46 @@ func (c *collector[T]) selectDownward(v *viewpoint, def definition, walk cursor,
 	return found, nil
 }
 
-// pinnedIDs fixes the pinned items of a walk. They go into its cursors, so it leaves out those that
-// their marks hide. Their author's standing may not be known yet, but it hides the whole list.
-func (c *collector[T]) pinnedIDs(v *viewpoint, def definition) (ids []int64, err error) {
-	for entry, err := range c.candidates(v.reader.lists.Walk(v.ctx, nil, def.pinned)) {
+// pinnedIDs fixes the pinned items of a walk. They go into its cursors, so it leaves out those that are hidden.
+func (c *collector[T]) pinnedIDs(v *viewpoint, def definition) ([]int64, error) {
+	entries, err := firstOf(v.reader.lists.Walk(v.ctx, nil, def.pinned), model.MaxPinned)
+	if err != nil || len(entries) == 0 {
+		return nil, err
+	}
+	entries, err = (&collector[T]{source: c.source}).screen(entries)
+	return idsOf(entries), err
+}
+
+func firstOf(walk iter.Seq2[model.Entry, error], count int) (entries []model.Entry, err error) {
+	for entry, err := range walk {
+		if entries = append(entries, entry); err != nil || len(entries) == count {
+			return entries, err
+		}
+	}
+	return entries, nil
+}
+
+// heads returns the first entries of each of some lists, which are loaded together.
+func (v *viewpoint) heads(lists []model.List, count int) (entries []model.Entry, err error) {
+	if _, err := firstOf(v.reader.lists.Walk(v.ctx, nil, lists...), 1); err != nil {
+		return nil, err
+	}
+	for _, list := range lists {
+		some, err := firstOf(v.reader.lists.Walk(v.ctx, nil, list), count)
 		if err != nil {
 			return nil, err
 		}
-		ids = append(ids, entry.ID)
+		entries = append(entries, some...)
 	}
-	return ids, nil
+	return entries, nil
 }
 
 // newest is the head of a walk that has just been collected from the top. It may be a pinned item.
-func (c *collector[T]) newest(v *viewpoint, def definition) (model.Entry, error) {
+func (c *collector[T]) newest(v *viewpoint, def definition, pinned bool) (model.Entry, error) {
 	switch {
 	case c.first == nil:
 		return belowEverything(), nil
-	case def.pinned == "":
+	case !pinned:
 		return *c.first, nil
 	}
 	for entry, err := range c.candidates(v.reader.lists.Walk(v.ctx, nil, def.lists...)) {
@@ -130,7 +152,12 @@ func (v *viewpoint) downFrom(def definition, walk cursor) iter.Seq2[model.Entry,
 	if walk.kind == downward {
 		after = &walk.after
 	}
-	rest := v.reader.lists.Walk(v.ctx, after, def.lists...)
+	var rest iter.Seq2[model.Entry, error]
+	if def.walk != nil {
+		rest = def.walk(after)
+	} else {
+		rest = v.reader.lists.Walk(v.ctx, after, def.lists...)
+	}
 	if len(walk.pinned) == 0 {
 		return rest
 	}

@@ -39,16 +39,16 @@ func (r *Read) body(id int64, caller *model.Caller) (body model.Body, restricted
 		return body, false, err
 	}
 	view := r.reader.viewpoint(&r.ctx, &as)
-	author, err := r.reader.standing(&r.ctx, body.Author)
+	standing, err := r.reader.standingOf(&r.ctx, body.Access)
 	switch {
 	case err != nil:
 		return body, false, err
 	case r.reader.membersOnly && as.caller == nil:
 		return body, false, model.ErrNoPost
-	case body.Open(author, r.reader.membersOnly):
+	case body.Open(standing, r.reader.membersOnly):
 		return body, false, nil
 	default:
-		return body, true, view.require(body.Access, author)
+		return body, true, view.require(body.Access, standing)
 	}
 }
 
@@ -87,6 +87,9 @@ func (r *Read) image(key string, claims imageClaims) (image model.Upload, restri
 	default:
 		var of *card
 		if of, served, err = r.reader.cards.Get(&r.ctx, image.Post); served {
+			var space model.Space
+			space, err = r.reader.space(&r.ctx, of.Access.Space)
+			owner.Closed = space.Closed()
 			served, restricted = r.reader.servesImages(of, owner, claims), !of.Access.Open(owner, r.reader.membersOnly)
 		}
 	}

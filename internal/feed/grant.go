@@ -10,9 +10,9 @@ import (
 
 const (
 	grantLife = 5 * time.Minute
-	// These are the offsets of a grant's claims: when it ends, when the token was issued, whether
-	// that is an admin's, and the user's id.
-	claimEnds, claimIssued, claimAdmin, claimUser = 0, 8, 16, 17
+	// These are the offsets of a grant's claims: when it ends, when the token was issued, a bit for
+	// each of its rights, and the user's id.
+	claimEnds, claimIssued, claimRights, claimUser = 0, 8, 16, 17
 )
 
 // grant returns the signature that lets a body's address stand for a viewer. It proves only who they
@@ -26,8 +26,10 @@ func (r *Reader) grant(id int64, caller *model.Caller) string {
 	claims := append(make([]byte, claimUser), caller.ID...)
 	binary.BigEndian.PutUint64(claims[claimEnds:], uint64(ends.Unix()))
 	binary.BigEndian.PutUint64(claims[claimIssued:], uint64(caller.IssuedAt))
-	if caller.Admin {
-		claims[claimAdmin] = 1
+	for bit, right := range rightsOf(caller) {
+		if *right {
+			claims[claimRights] |= 1 << bit
+		}
 	}
 	return r.signingKey.Sign(grantPurpose(id), claims)
 }
@@ -38,7 +40,15 @@ func (r *Reader) granted(id int64, grant string) *model.Caller {
 	if !ok || len(claims) <= claimUser || r.now().Unix() >= int64(binary.BigEndian.Uint64(claims[claimEnds:])) {
 		return nil
 	}
-	return &model.Caller{ID: string(claims[claimUser:]), IssuedAt: int64(binary.BigEndian.Uint64(claims[claimIssued:])), Admin: claims[claimAdmin] == 1}
+	caller := &model.Caller{ID: string(claims[claimUser:]), IssuedAt: int64(binary.BigEndian.Uint64(claims[claimIssued:]))}
+	for bit, right := range rightsOf(caller) {
+		*right = claims[claimRights]>>bit&1 == 1
+	}
+	return caller
+}
+
+func rightsOf(c *model.Caller) []*bool {
+	return []*bool{&c.Moderator, &c.Admin, &c.Service, &c.Delegated}
 }
 
 func grantPurpose(id int64) string { return "body " + strconv.FormatInt(id, 10) }

@@ -3,7 +3,6 @@ package feed
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/tierfeed/tierfeed/internal/model"
 )
@@ -19,28 +18,46 @@ func (r *Read) List(query Query) (Answer, error) {
 	// A viewer with blocks gets the shared page if it shows nobody whom they block. That can't be told
 	// of a later page by number, whose start depends on every post before it.
 	if !key.feed.personal() && (!r.blocking || key.page <= 1) {
-		shared, err := r.page(key)
+		shared, err := r.guardedPage(key)
 		if err != nil {
 			return Answer{}, err
 		}
-		if !r.blocking || !slices.ContainsFunc(shared.authors, r.blocked) {
+		if !r.blocking && shared.followersOf == 0 {
+			return r.answer(shared)
+		}
+		if differs, err := r.differsFrom(shared); err != nil {
+			return Answer{}, err
+		} else if !differs {
 			return r.answer(shared)
 		}
 	}
 	key.audience = audienceOf(r.viewer())
-	own, err := r.page(key)
+	own, err := r.guardedPage(key)
 	if err != nil {
 		return Answer{}, err
 	}
 	return r.answer(own)
 }
 
-func (r *Reader) checkRanking(key pageKey) error {
-	from, err := parseCursor(key)
-	if err == nil && r.now().Sub(time.Unix(from.ranked, 0)) > model.RankingLife {
-		return ErrCursorExpired
+// differsFrom reports whether the reader's page may differ from the one for everyone.
+func (r *Read) differsFrom(shared *page) (bool, error) {
+	if slices.ContainsFunc(shared.authors, r.blocked) {
+		return true, nil
+	} else if shared.followersOf == 0 {
+		return false, nil
 	}
-	return err
+	view := r.viewpoint()
+	follows, err := view.followed()
+	follow, _ := follows.Of(shared.followersOf)
+	return follow.State != model.Requested || shared.followersOf == r.num(), err
+}
+
+func (r *Read) guardedPage(key pageKey) (*page, error) {
+	p, err := r.page(key)
+	if err == nil && p.guard != nil {
+		err = r.pass(p.guard)
+	}
+	return p, err
 }
 
 func (r *Read) page(key pageKey) (*page, error) {
@@ -72,12 +89,24 @@ func (r *Read) buildLayout(ctx context.Context, key pageKey) (*layout, error) {
 			return nil, err
 		}
 		view := r.reader.viewpoint(ctx, &as)
-		found, err := view.selectPosts(key)
+		laid, err := view.layOut(key)
 		if err != nil {
 			return nil, err
 		}
-		laid := newLayout(key, found)
-		laid.period = view.period
+		laid.keyText, laid.period, laid.followersOf = len(key.subject)+len(key.cursor), view.period, view.followersOf
 		return laid, nil
 	})
+}
+
+func (v *viewpoint) layOut(key pageKey) (*layout, error) {
+	switch key.feed {
+	case OldComments, NewComments, TopComments, Replies:
+		return v.layOutComments(key)
+	case Notifications:
+		return v.layOutNotifications(key)
+	case Unread:
+		return v.layOutUnread()
+	default:
+		return v.layOutPosts(key)
+	}
 }

@@ -15,7 +15,7 @@ const (
 	// flagOff is how liked and faved stand in a page, until a viewer's are laid over it.
 	flagOff = "false"
 	// itemOverhead is room for what an item holds beside its fragments.
-	itemOverhead = 150
+	itemOverhead = 240
 	// pageOverhead is room for the text around the items.
 	pageOverhead = 64
 )
@@ -23,26 +23,33 @@ const (
 // page is an answer as an anonymous reader gets it, and where in it a viewer's flags go.
 type page struct {
 	json []byte
-	// flags are the offsets of each item's liked and faved, in the order of the probe's bits.
-	flags []uint32
+	// flags are in the order of the probe's bits.
+	flags []flag
 	probe *tier.Probe
 	// hash is of json, and so the same on every node.
 	hash string
 	// serial names a cached page in the keys of its gzipped copies. It is zero if the page isn't cached.
 	serial uint64
 	built  time.Time
-	// authors and keyText are those of the page's [layout], if it has one.
-	authors []int64
-	keyText int
-	// period is that of its signed image addresses, or zero if it has none.
-	period signingPeriod
+	sharing
 }
+
+// flag is a place in a page that depends on one of the viewer's reactions.
+type flag struct {
+	at uint32
+	// kind is boolFlag where a flagOff stands. Else it is an index into the reader's kinds, whose name goes into an array.
+	kind int32
+}
+
+const boolFlag = -1
 
 // item is the fragments of one post on a page.
 type item struct {
 	card   *card
 	author *author
 	status string
+	// space is the id of its space, or empty.
+	space string
 	// coverQuery signs the cover's address, if that needs it.
 	coverQuery string
 }
@@ -50,16 +57,17 @@ type item struct {
 // pageWriter splices fragments into a page.
 type pageWriter struct {
 	json  []byte
-	flags []uint32
+	flags []flag
+	kinds []model.Kind
 	bits  []uint64
 }
 
-func newPageWriter(items []item, extra int) *pageWriter {
+func newPageWriter(kinds []model.Kind, items []item, extra int) *pageWriter {
 	size := pageOverhead + extra
 	for _, it := range items {
 		size += itemOverhead + len(it.card.Members) + len(it.card.Cover) + len(it.coverQuery) + len(it.author.Members) + len(it.author.Tags)
 	}
-	return &pageWriter{json: make([]byte, 0, size), flags: make([]uint32, 0, 2*len(items)), bits: make([]uint64, 0, 2*len(items))}
+	return &pageWriter{json: make([]byte, 0, size), kinds: kinds, flags: make([]flag, 0, 2*len(items)), bits: make([]uint64, 0, 2*len(items))}
 }
 
 func (w *pageWriter) write(pieces ...string) {
@@ -71,10 +79,35 @@ func (w *pageWriter) write(pieces ...string) {
 // post opens a post's object and writes what an item and a detail have in common.
 func (w *pageWriter) post(it item, counts model.Counts) {
 	w.write("{", it.card.Members, ",", it.author.Members, `,"status":"`, it.status, `","likeCount":`)
-	w.json = strconv.AppendUint(w.json, uint64(counts[model.Like]), 10)
-	w.json = strconv.AppendUint(append(w.json, `,"favoriteCount":`...), uint64(counts[model.Fav]), 10)
+	w.json = strconv.AppendUint(w.json, uint64(counts.Likes), 10)
+	w.json = strconv.AppendUint(append(w.json, `,"favoriteCount":`...), uint64(counts.Favs), 10)
 	w.flag(`,"liked":`, model.Like.Bit(it.card.Num))
 	w.flag(`,"faved":`, model.Fav.Bit(it.card.Num))
+	w.json = appendTextOrNull(append(w.json, `,"space":`...), it.space)
+	w.json = strconv.AppendUint(append(w.json, `,"commentCount":`...), uint64(counts.Comments), 10)
+	if w.write(`,"activityTime":`); counts.Active > it.card.Access.PublishTime && !it.card.Access.Draft {
+		w.json = appendTimeOrNull(w.json, counts.Active)
+	} else {
+		w.write(it.card.Published)
+	}
+	w.reactions(it.card.Num, counts)
+}
+
+// reactions writes the members that a site has if it offers more kinds. Nobody holds a reaction to number zero.
+func (w *pageWriter) reactions(num int64, counts model.Counts) {
+	if len(w.kinds) == 0 {
+		return
+	}
+	before := `,"reactions":{`
+	for _, kind := range w.kinds {
+		w.json = append(appendText(append(w.json, before...), kind.Name), ':')
+		w.json, before = strconv.AppendUint(w.json, uint64(counts.Of(kind.Reaction)), 10), ","
+	}
+	w.write(`},"myReactions":[`)
+	for i, kind := range w.kinds {
+		w.flags, w.bits = append(w.flags, flag{uint32(len(w.json)), int32(i)}), append(w.bits, kind.Bit(num))
+	}
+	w.write("]")
 }
 
 // signed writes JSON text with the query, if there is one, added to the addresses that end at these offsets.
@@ -91,7 +124,7 @@ func (w *pageWriter) signed(text, query string, ends ...int) {
 
 func (w *pageWriter) flag(name string, bit uint64) {
 	w.write(name)
-	w.flags, w.bits = append(w.flags, uint32(len(w.json))), append(w.bits, bit)
+	w.flags, w.bits = append(w.flags, flag{uint32(len(w.json)), boolFlag}), append(w.bits, bit)
 	w.write(flagOff)
 }
 
@@ -103,5 +136,5 @@ func (w *pageWriter) finish() *page {
 func hashOf(json []byte) string { return strconv.FormatUint(xxhash.Sum64(json), 36) }
 
 func (p *page) size() int {
-	return int(unsafe.Sizeof(*p)) + len(p.hash) + p.keyText + cap(p.json) + 4*cap(p.flags) + p.probe.Size()
+	return int(unsafe.Sizeof(*p)) + len(p.hash) + p.keyText + cap(p.json) + 8*cap(p.flags) + p.probe.Size()
 }

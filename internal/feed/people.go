@@ -3,11 +3,25 @@ package feed
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/tierfeed/tierfeed/internal/model"
 )
+
+// Profile is a profile as answers give it.
+type Profile struct {
+	ID             string   `json:"id"`
+	Nickname       string   `json:"nickname"`
+	Avatar         Nullable `json:"avatar"`
+	Bio            string   `json:"bio"`
+	TagJSON        Nullable `json:"tagJson"`
+	ApproveFollows bool     `json:"approveFollows"`
+}
+
+// ShowProfile gives a profile the form of an answer.
+func (r *Reader) ShowProfile(p model.Profile) Profile {
+	return Profile{p.ID, p.Nickname, Nullable(r.links.Resolve(p.Avatar)), p.Bio, Nullable(p.TagJSON), p.ApproveFollows}
+}
 
 // Me answers the caller's profile, or false if they are not yet a user.
 func (r *Read) Me() (model.Profile, bool, error) {
@@ -27,21 +41,38 @@ func (r *Read) user(id string) (int64, error) {
 	return account.Num, err
 }
 
-// Relation answers whether the caller follows a user, and the other way round.
-func (r *Read) Relation(userID string) (following, followedBy bool, err error) {
+// Relation is how the caller stands with another user, as answers give it.
+type Relation struct {
+	Following  bool `json:"following"`
+	FollowedBy bool `json:"followedBy"`
+	Mutual     bool `json:"mutual"`
+	// Requested is the caller's request, and Approved their approval of the other's follow.
+	Requested bool `json:"requested"`
+	Blocking  bool `json:"blocking"`
+	Approved  bool `json:"approved"`
+}
+
+// Relation answers how the caller stands with a user.
+func (r *Read) Relation(userID string) (relation Relation, err error) {
 	other, err := r.user(userID)
 	if err != nil || other == 0 || r.num() == 0 {
-		return false, false, err
+		return relation, err
 	}
-	follows := r.reader.follows.Want([]int64{r.num(), other})
-	if err := r.reader.cache.Fetch(&r.ctx, follows); err != nil {
-		return false, false, err
+	follows, _, err := r.reader.follows.GetEach(&r.ctx, []int64{r.num(), other})
+	if err != nil {
+		return relation, err
 	}
-	mine, _ := follows.Value(0)
-	theirs, _ := follows.Value(1)
-	_, following = slices.BinarySearch(mine, other)
-	_, followedBy = slices.BinarySearch(theirs, r.num())
-	return following, followedBy, nil
+	mine, asked := follows[0].Of(other)
+	theirs, _ := follows[1].Of(r.num())
+	relation.Following, relation.FollowedBy = mine.State != model.Requested, theirs.State != model.Requested
+	relation.Mutual, relation.Requested = relation.Following && relation.FollowedBy, asked && !relation.Following
+	if relation.Approved = theirs.State == model.Approved; r.blocked(other) {
+		// The account doesn't say which way a block goes.
+		var next []model.Entry
+		next, err = firstOf(r.reader.lists.Walk(&r.ctx, &model.Entry{ID: other + 1}, model.BlockList(r.num())), 1)
+		relation.Blocking = len(next) > 0 && next[0].ID == other
+	}
+	return relation, err
 }
 
 // UserCounts answers a user's totals.
@@ -62,18 +93,22 @@ func (r *Read) UserCounts(userID string) (model.UserCounts, error) {
 	return counts, nil
 }
 
-// User answers anyone's profile and totals. A suspended or erased user is refused as an unknown one is.
-func (r *Read) User(id string) (model.Profile, model.UserCounts, error) {
+// User answers anyone's profile and totals. A suspended user is refused as an unknown or erased one
+// is, unless a moderator asks as such.
+func (r *Read) User(id string, moderating bool) (model.UserView, model.UserCounts, error) {
+	if moderating && !r.moderator {
+		return model.UserView{}, model.UserCounts{}, model.ErrNotModerator
+	}
 	user, err := r.user(id)
 	if err != nil || user == 0 {
-		return model.Profile{}, model.UserCounts{}, cmp.Or(err, model.ErrNoUser)
+		return model.UserView{}, model.UserCounts{}, cmp.Or(err, model.ErrNoUser)
 	}
 	found, standing, err := r.reader.authorAndStanding(&r.ctx, user)
-	if err != nil || found == nil || standing.Suspended || standing.Erased {
-		return model.Profile{}, model.UserCounts{}, cmp.Or(err, model.ErrNoUser)
+	if err != nil || found == nil || standing.Suspended && !moderating || standing.Erased {
+		return model.UserView{}, model.UserCounts{}, cmp.Or(err, model.ErrNoUser)
 	}
 	counts, err := r.UserCounts(id)
-	return found.Profile, counts, err
+	return model.UserView{Profile: found.Profile, Suspended: standing.Suspended}, counts, err
 }
 
 // authorAndStanding gives a nil author if there is no such user.

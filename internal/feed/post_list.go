@@ -14,50 +14,49 @@ const maxCardBatch = 1024
 // [model.Access], or without one by its card.
 type postSource struct {
 	*viewpoint
-	admits func(model.Access, model.Standing) bool
-	// screened holds the marks of the entries that came without. That of a missing post is zero.
-	screened map[int64]uint64
+	definition
+	// screened holds the access of the entries that came without a mark. That of a missing post is zero.
+	screened map[int64]model.Access
 }
 
-func (p *postSource) belongs(access model.Access, author model.Standing) (bool, error) {
-	if !p.admits(access, author) {
+func (p *postSource) belongs(access model.Access) (bool, error) {
+	standing := p.standingOf(access)
+	if !p.admits(access, standing) {
 		return false, nil
 	}
-	return p.sees(access, author)
-}
-
-func (p *postSource) markOf(entry model.Entry) (mark uint64, known bool) {
-	if entry.Mark != 0 {
-		return entry.Mark, true
+	if access.Visible == model.Followers {
+		p.followersOf = access.Author
 	}
-	mark, known = p.screened[entry.ID]
-	return mark, known
+	return p.sees(access, standing)
 }
 
+func (p *postSource) accessOf(entry model.Entry) (access model.Access, known bool) {
+	if entry.Mark != 0 {
+		return model.AccessOf(entry), true
+	}
+	access, known = p.screened[entry.ID]
+	return access, known
+}
+
+// excludes takes an author or a space that is not yet loaded to hide nothing.
 func (p *postSource) excludes(entry model.Entry) (bool, error) {
-	mark, known := p.markOf(entry)
-	if mark == 0 {
+	access, known := p.accessOf(entry)
+	if access.Author == 0 || entry.Mark&p.skips != 0 {
 		return known, nil
 	}
-	access := model.AccessOf(mark)
-	author, known := p.standings[access.Author]
-	belongs, err := p.belongs(access, author)
-	if !known && !belongs && err == nil {
-		// An admin sees some posts only because their author is suspended.
-		belongs, err = p.belongs(access, model.Standing{Suspended: true})
-	}
+	belongs, err := p.belongs(access)
 	return !belongs, err
 }
 
 func (p *postSource) screen(entries []model.Entry) error {
 	var unmarked []int64
 	for _, entry := range entries {
-		if _, known := p.markOf(entry); !known {
+		if _, known := p.accessOf(entry); !known {
 			unmarked = append(unmarked, entry.ID)
 		}
 	}
 	if p.screened == nil {
-		p.screened = make(map[int64]uint64, len(unmarked))
+		p.screened = make(map[int64]model.Access, len(unmarked))
 	}
 	for ids := range slices.Chunk(unmarked, maxCardBatch) {
 		cards := p.reader.cards.Want(ids)
@@ -65,47 +64,58 @@ func (p *postSource) screen(entries []model.Entry) error {
 			return err
 		}
 		for i, id := range ids {
-			p.screened[id] = 0
+			p.screened[id] = model.Access{}
 			if found, exists := cards.Value(i); exists {
-				p.screened[id] = found.Access.Mark()
+				p.screened[id] = found.Access
 			}
 		}
 	}
-	return p.loadStandings(p.markedAuthors(entries))
+	return p.loadStandings(p.named(entries))
 }
 
-func (p *postSource) markedAuthors(entries []model.Entry) []int64 {
-	authors := make([]int64, 0, len(entries))
+// named returns the authors and the spaces that are known of the entries.
+func (p *postSource) named(entries []model.Entry) (authors, spaces []int64) {
+	authors = make([]int64, 0, len(entries))
 	for _, entry := range entries {
-		if mark, _ := p.markOf(entry); mark != 0 {
-			authors = append(authors, model.AccessOf(mark).Author)
+		if access, _ := p.accessOf(entry); access.Author != 0 {
+			authors, spaces = appendNamed(authors, spaces, access)
 		}
 	}
-	return authors
+	return authors, spaces
+}
+
+func appendNamed(authors, spaces []int64, access model.Access) (_, _ []int64) {
+	if access.Space != 0 {
+		spaces = append(spaces, access.Space)
+	}
+	return append(authors, access.Author), spaces
 }
 
 // load gives the card the last word, as it is what gets shown.
 func (p *postSource) load(entries []model.Entry, take func(model.Entry, item) bool) error {
-	r, ids, named := p.reader, idsOf(entries), p.markedAuthors(entries)
+	r, ids := p.reader, idsOf(entries)
+	nums, spaces := p.named(entries)
 	cards := r.cards.Want(ids)
 	// Counts, and the authors whom the marks name, are needed later. Asking now saves them a trip each.
 	counts := tier.AdvancedOf(r.cache).Prefetch(r.counts.Want(ids))
-	if err := p.loadStandings(named, cards, counts, r.authors.Want(named)); err != nil {
+	if err := p.loadStandings(nums, spaces, cards, counts, r.authors.Want(nums)); err != nil {
 		return err
 	}
-	items, nums, found := make([]item, 0, len(ids)), make([]int64, 0, len(ids)), make([]model.Entry, 0, len(ids))
+	items, found := make([]item, 0, len(ids)), make([]model.Entry, 0, len(ids))
+	nums, spaces = make([]int64, 0, len(ids)), nil
 	for i, entry := range entries {
 		if post, exists := cards.Value(i); exists {
-			items, nums, found = append(items, item{card: post}), append(nums, post.Access.Author), append(found, entry)
+			items, found = append(items, item{card: post}), append(found, entry)
+			nums, spaces = appendNamed(nums, spaces, post.Access)
 		}
 	}
 	authors := r.authors.Want(nums)
-	if err := p.loadStandings(nums, authors); err != nil {
+	if err := p.loadStandings(nums, spaces, authors); err != nil {
 		return err
 	}
 	for i, it := range items {
-		standing := p.standings[nums[i]]
-		belongs, err := p.belongs(it.card.Access, standing)
+		access := it.card.Access
+		belongs, err := p.belongs(access)
 		if err != nil {
 			return err
 		}
@@ -113,7 +123,8 @@ func (p *postSource) load(entries []model.Entry, take func(model.Entry, item) bo
 		if it.author, _ = authors.Value(i); !belongs || it.author == nil {
 			continue
 		}
-		if it.status = it.card.Access.Status(standing); it.card.coverIsUpload() {
+		standing := p.standingOf(access)
+		if it.status, it.space = access.Status(standing), p.spaces[access.Space].ID; it.card.coverIsUpload() {
 			it.coverQuery = p.imageQuery(it.card, standing)
 		}
 		if !take(found[i], it) {
@@ -123,22 +134,28 @@ func (p *postSource) load(entries []model.Entry, take func(model.Entry, item) bo
 	return nil
 }
 
-// selectPosts finds the page of a feed that a key names.
-func (v *viewpoint) selectPosts(key pageKey) (found selection[item], err error) {
-	var from cursor
-	if key.cursor != "" {
-		if from, err = parseCursor(key); err != nil {
-			return found, err
-		}
+// layOutPosts finds the page of a feed that a key names.
+func (v *viewpoint) layOutPosts(key pageKey) (*layout, error) {
+	from, err := parseCursor(key)
+	if err != nil {
+		return nil, err
 	}
 	def, err := v.define(key.feed, key.subject, from.ranked)
 	if err != nil {
-		return found, err
+		return nil, err
 	}
 	size := int(key.size)
-	found, err = selectPage(v, &postSource{viewpoint: v, admits: def.admits}, def, from, max(int(key.page)-1, 0)*size, size)
-	if key.feed == Hot {
+	found, err := selectPage(v, &postSource{viewpoint: v, definition: def}, def, from, max(int(key.page)-1, 0)*size, size)
+	if err != nil {
+		return nil, err
+	}
+	if key.feed == Hot || key.feed == Active {
 		found.head = nil
 	}
-	return found, err
+	if key.feed != Author {
+		v.followersOf = 0
+	}
+	laid := newLayout(key, found)
+	laid.guard = def.guard
+	return laid, nil
 }

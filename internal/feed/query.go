@@ -29,8 +29,10 @@ var (
 // Query asks for a page of a feed. Its strings may be views of a request's buffer.
 type Query struct {
 	Feed Feed
-	// Subject is the tag or the author's id.
+	// Subject is the tag, or the id of the author, space, post or comment.
 	Subject string
+	// Around is the id of a comment, at whose top-level comment a walk begins.
+	Around string
 	Paging
 }
 
@@ -56,15 +58,15 @@ func clampSize(size int) int { return min(max(size, 1), maxSize) }
 
 // pageKey names a cached page. Queries that mean the same have the same key.
 type pageKey struct {
-	// subject is a tag's list, or an author's id.
+	// subject is a tag's list, or else the query's.
 	subject string
-	// cursor is a since cursor if since is set.
-	cursor   string
-	audience audience
-	page     int32
-	size     uint8
-	feed     Feed
-	since    bool
+	// cursor is a since cursor if since is set, and a comment's id if around is.
+	cursor        string
+	audience      audience
+	page          int32
+	size          uint8
+	feed          Feed
+	since, around bool
 }
 
 func (q *Query) key() pageKey {
@@ -72,6 +74,9 @@ func (q *Query) key() pageKey {
 	key := pageKey{feed: q.Feed, subject: q.Subject, size: uint8(q.Size), page: int32(q.Page), cursor: q.Cursor}
 	if q.Since != "" {
 		key.cursor, key.since = q.Since, true
+	}
+	if q.Around != "" {
+		key.cursor, key.around = q.Around, true
 	}
 	if q.Feed == Tag {
 		key.subject = string(model.TagList(q.Subject))

@@ -16,7 +16,7 @@ import (
 )
 
 // format must rise when a type that is cached in Redis changes.
-const format = "3"
+const format = "4"
 
 // Version is the cache's [tier.Options.Version]. Cards hold finished addresses, so nodes share
 // them only under the same public URL.
@@ -34,6 +34,10 @@ type Reader struct {
 	compressor *compressor
 	// membersOnly leaves no post's body or images open.
 	membersOnly bool
+	// kinds are the reactions that pages show by name.
+	kinds []model.Kind
+	// holders loads those who hold a reaction, which is too seldom asked to be worth a change in the log for each like.
+	holders func(ctx context.Context, bit uint64, after model.Entry, limit int) ([]model.Entry, error)
 
 	// Finished pages, in this process.
 	pages   *tier.Views[pageKey, *page]
@@ -42,23 +46,33 @@ type Reader struct {
 	// Skeletons: the ids of every list, in order.
 	lists *tier.Lists[model.List, int64]
 	// Fragments. Authors and counts stand apart from cards, so a rename or a like touches one entry.
-	cards      *tier.Items[int64, *card]
-	authors    *tier.Items[int64, *author]
-	counts     *tier.Items[int64, model.Counts]
-	bodies     *tier.Items[int64, model.Body]
-	userCounts *tier.Items[int64, model.UserCounts]
-	uploads    *tier.Items[string, model.Upload]
-	standings  *tier.Items[int64, model.Standing]
-	reports    *tier.Items[int64, model.Report]
+	cards         *tier.Items[int64, *card]
+	authors       *tier.Items[int64, *author]
+	counts        *tier.Items[int64, model.Counts]
+	bodies        *tier.Items[int64, model.Body]
+	userCounts    *tier.Items[int64, model.UserCounts]
+	uploads       *tier.Items[string, model.Upload]
+	standings     *tier.Items[int64, model.Standing]
+	comments      *tier.Items[int64, *commentCard]
+	spaces        *tier.Items[int64, model.Space]
+	spaceNums     *tier.Items[string, int64]
+	listSizes     *tier.Items[model.List, int64]
+	notifications *tier.Items[model.PackedPair, model.Notification]
+	// Moderation.
+	reports *tier.Items[int64, model.Report]
+	copies  *tier.Items[model.PackedPair, store.Copy]
+	cases   *tier.Items[int64, model.Case]
+	acts    *tier.Items[int64, model.Act]
 	// Viewers.
 	sessions  *tier.Memo[model.Fingerprint, session]
 	accounts  *tier.Items[string, model.Account]
-	follows   *tier.Items[int64, []int64]
+	follows   *tier.Items[int64, model.Follows]
+	erasures  erasures
 	reactions *tier.Overlay[int64]
 }
 
 // New adds the feed's collections to the cache.
-func New(cache *tier.Cache, db *store.Store, links model.Links, now func() time.Time, membersOnly bool) *Reader {
+func New(cache *tier.Cache, db *store.Store, links model.Links, kinds model.Kinds, now func() time.Time, membersOnly bool) *Reader {
 	return &Reader{
 		now:        now,
 		cache:      cache,
@@ -67,6 +81,8 @@ func New(cache *tier.Cache, db *store.Store, links model.Links, now func() time.
 		compressor: newCompressor(cache),
 
 		membersOnly: membersOnly,
+		kinds:       kinds.Shown,
+		holders:     db.Holders,
 
 		pages:   tier.NewViews[pageKey](cache, "page", (*page).size),
 		layouts: tier.NewViews[pageKey](cache, "layout", (*layout).size),
@@ -79,19 +95,29 @@ func New(cache *tier.Cache, db *store.Store, links model.Links, now func() time.
 			Name:   model.TopicCounts,
 			Load:   fromDatabase(orZero(db.Counts)),
 			Replay: func(_ model.Counts, packed []byte) (model.Counts, bool) { return model.UnpackCounts(packed) },
-			Size:   func(model.Counts) int { return 0 }, // They refer to no other memory.
+			Size:   func(counts model.Counts) int { return len(counts.Others) },
 			Codec:  packedCounts(),
 		}),
 		bodies:     items(cache, model.TopicBodies, db.Bodies),
 		userCounts: items(cache, model.TopicUserCounts, db.UserCounts),
 		uploads:    items(cache, model.TopicUploads, db.Uploads),
-		reports:    items(cache, model.TopicReports, db.Reports),
 		standings: tier.NewItems(cache, tier.ItemOptions[int64, model.Standing]{
 			Name: model.TopicStandings,
 			Load: fromDatabase(orZero(db.Standings)),
 			Size: func(model.Standing) int { return 0 },
 		}),
+		comments:      items(cache, model.TopicComments, rendered(db.Comments, links, newCommentCard)),
+		spaces:        items(cache, model.TopicSpaces, db.Spaces),
+		spaceNums:     items(cache, model.TopicSpaceNums, db.SpaceNums),
+		listSizes:     items(cache, model.TopicListSizes, db.ListSizes),
+		notifications: items(cache, model.TopicNotifications, byPair(db.Notifications)),
 
+		reports: items(cache, model.TopicReports, db.Reports),
+		copies:  items(cache, model.TopicCopies, byPair(db.Copies)),
+		cases:   items(cache, model.TopicCases, db.Cases),
+		acts:    items(cache, model.TopicAudit, db.Acts),
+
+		erasures: newErasures(cache, db),
 		sessions: tier.NewMemo[model.Fingerprint, session](cache, "session"),
 		accounts: items(cache, model.TopicAccounts, db.Accounts),
 		follows:  items(cache, model.TopicFollows, db.Follows),
@@ -127,6 +153,25 @@ func orZero[V any](load loader[int64, V]) loader[int64, V] {
 		all := make(map[int64]V, len(keys))
 		for _, key := range keys {
 			all[key] = found[key]
+		}
+		return all, err
+	}
+}
+
+// pairKey is a key of two numbers.
+type pairKey[K any] interface {
+	comparable
+	Packed() model.PackedPair
+	Unpack(model.PackedPair) K
+}
+
+// byPair lets the cache, whose keys are simple, name what two numbers do.
+func byPair[K pairKey[K], V any](load loader[K, V]) loader[model.PackedPair, V] {
+	return func(ctx context.Context, packed []model.PackedPair) (map[model.PackedPair]V, error) {
+		found, err := load(ctx, keysOf(packed, (*new(K)).Unpack))
+		all := make(map[model.PackedPair]V, len(found))
+		for key, value := range found {
+			all[key.Packed()] = value
 		}
 		return all, err
 	}

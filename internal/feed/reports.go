@@ -1,22 +1,110 @@
 package feed
 
 import (
-	"slices"
+	"cmp"
+	"math"
 	"strconv"
 
 	"github.com/tierfeed/tierfeed/internal/model"
 )
 
-// ReportPage is a page of reports, newest first.
-type ReportPage struct {
-	Reports    []model.Report
-	Page, Size int
-	// Next is the cursor of the following page. It is empty at the end.
-	Next string
+// Report is a report as answers give it.
+type Report struct {
+	ID        ID       `json:"id"`
+	PostID    ID       `json:"postId"`
+	CommentID ID       `json:"commentId"`
+	AuthorID  Nullable `json:"authorId"`
+	// UserID is the reporter's, which a space's moderator doesn't get.
+	UserID    Nullable `json:"userId"`
+	Reason    string   `json:"reason"`
+	Time      string   `json:"time"`
+	Status    string   `json:"status"`
+	Copy      *Text    `json:"copy"`
+	LaterCopy *Text    `json:"laterCopy"`
+
+	report model.Report
 }
 
-// Reports answers a page of reports. A cursor is the time of the last report shown.
-func (r *Read) Reports(paging Paging) (ReportPage, error) {
+// reports leaves out those by or about an erased user, which are removed only later. The copies are
+// left to addCopies, so that passing over a report doesn't load them.
+func (v *viewpoint) reports(entries []model.Entry) ([]*Report, error) {
+	r := v.reader
+	reports, _, err := r.reports.GetEach(v.ctx, idsOf(entries))
+	if err != nil {
+		return nil, err
+	}
+	// A report that is gone names user 0, who doesn't exist.
+	authors := r.authors.Want(keysOf(reports, func(r model.Report) int64 { return r.Author }))
+	reporters := r.authors.Want(keysOf(reports, func(r model.Report) int64 { return r.Reporter }))
+	posts := r.cards.Want(keysOf(reports, func(r model.Report) int64 { return r.Post }))
+	cases := r.cases.Want(keysOf(reports, func(r model.Report) int64 { return r.Thing }))
+	if err := r.cache.Fetch(v.ctx, authors, reporters, posts, cases); err != nil {
+		return nil, err
+	}
+	items := make([]*Report, len(reports))
+	for i, report := range reports {
+		item := &Report{
+			ID: ID(report.ID), PostID: ID(report.Post), CommentID: ID(report.Comment()), AuthorID: idOf(authors.Value(i)), UserID: idOf(reporters.Value(i)),
+			Reason: report.Reason, Time: model.FormatTime(report.Time), Status: "closed", report: report,
+		}
+		if post, _ := posts.Value(i); item.AuthorID == "" || item.UserID == "" || !v.judges(report.Subject, post) {
+			continue
+		}
+		if about, _ := cases.Value(i); about.Holds(&report) {
+			item.Status = "open"
+		}
+		if items[i] = item; !v.session.moderator {
+			item.UserID = ""
+		}
+	}
+	return items, nil
+}
+
+// openReports leaves out those too that a job is about to close.
+func (v *viewpoint) openReports(entries []model.Entry) ([]*Report, error) {
+	items, err := v.reports(entries)
+	for i, item := range items {
+		if item != nil && item.Status != "open" {
+			items[i] = nil
+		}
+	}
+	return items, err
+}
+
+// addCopies gives a report whose copy is missing, as from an earlier release, an empty one.
+func (v *viewpoint) addCopies(reports []Report, limit int) error {
+	var keys []model.PackedPair
+	for _, r := range reports {
+		both := r.report.Copies()
+		keys = append(keys, both[0].Packed(), both[1].Packed())
+	}
+	copies, _, err := v.reader.copies.GetEach(v.ctx, keys)
+	if err != nil {
+		return err
+	}
+	for i := range reports {
+		first, last := copies[2*i].Text, copies[2*i+1].Text
+		if reports[i].Copy = showText(first, limit); last != first {
+			reports[i].LaterCopy = showText(last, limit)
+		}
+	}
+	return nil
+}
+
+// ReportPage is a page of reports, newest first.
+type ReportPage struct {
+	Page[Report]
+	Number  int  `json:"page"`
+	Size    int  `json:"size"`
+	HasMore bool `json:"hasMore"`
+}
+
+// Reports answers a moderator a page of the open reports, or the closed. A cursor is the time of the last one shown.
+func (r *Read) Reports(open bool, paging Paging) (ReportPage, error) {
+	def, err := r.moderated(func(space int64) model.List { return model.ReportList(space, open) })
+	if err != nil {
+		return ReportPage{}, err
+	}
 	paging.normalise()
 	var from cursor
 	if paging.Cursor != "" {
@@ -24,66 +112,35 @@ func (r *Read) Reports(paging Paging) (ReportPage, error) {
 		if err != nil || last <= 0 {
 			return ReportPage{}, ErrBadCursor
 		}
-		from = cursor{kind: downward, after: model.Entry{Rank: last, ID: last}}
+		from = cursor{kind: downward, after: model.Entry{Rank: last, ID: math.MinInt64}}
 	}
 	view := r.viewpoint()
-	source := &reportSource{viewpoint: &view, screened: map[int64]bool{}}
-	found, err := selectPage(&view, source, ofList(model.ReportList, nil), from, max(paging.Page-1, 0)*paging.Size, paging.Size)
-	page := ReportPage{Reports: found.items, Page: paging.Page, Size: paging.Size}
-	if found.next != nil {
-		page.Next = strconv.FormatInt(found.next.after.ID, 36)
+	source := sourceOf(view.reports)
+	if open {
+		source.items = view.openReports
 	}
-	return page, err
+	found, err := selectPage(&view, source, def, from, max(paging.Page-1, 0)*paging.Size, paging.Size)
+	if err != nil {
+		return ReportPage{}, err
+	}
+	page := ReportPage{Page: Page[Report]{Items: found.items}, Number: paging.Page, Size: paging.Size, HasMore: found.next != nil}
+	if page.HasMore {
+		page.Next = new(strconv.FormatInt(found.next.after.Rank, 36))
+	}
+	return page, view.addCopies(page.Items, maxListedText)
 }
 
-// reportSource is the [entrySource] of lists whose entries name reports by their time. It leaves out
-// those about a deleted post or from an erased user, which are removed only later.
-type reportSource struct {
-	*viewpoint
-	// screened says of some entries whether they are left out.
-	screened map[int64]bool
-}
-
-func (s *reportSource) excludes(entry model.Entry) (bool, error) { return s.screened[entry.ID], nil }
-
-func (s *reportSource) screen(entries []model.Entry) error {
-	for _, entry := range entries {
-		s.screened[entry.ID] = true
+// Report answers a moderator one report, with the whole of its copies.
+func (r *Read) Report(id int64) (Report, error) {
+	if _, err := r.moderated(model.CaseList); err != nil {
+		return Report{}, err
 	}
-	for some := range slices.Chunk(entries, maxCardBatch) {
-		if err := s.load(some, func(entry model.Entry, _ model.Report) bool {
-			s.screened[entry.ID] = false
-			return true
-		}); err != nil {
-			return err
-		}
+	view := r.viewpoint()
+	found, err := view.reports([]model.Entry{{ID: id}})
+	if err != nil || found[0] == nil {
+		return Report{}, cmp.Or(err, model.ErrNoReport)
 	}
-	return nil
-}
-
-func (s *reportSource) load(entries []model.Entry, take func(model.Entry, model.Report) bool) error {
-	reports := s.reader.reports.Want(idsOf(entries))
-	if err := s.reader.cache.Fetch(s.ctx, reports); err != nil {
-		return err
-	}
-	// A report that is gone names post 0 and user 0, which don't exist.
-	posts, users := make([]int64, len(entries)), make([]int64, len(entries))
-	for i := range entries {
-		report, _ := reports.Value(i)
-		posts[i], users[i] = report.PostID, report.Reporter
-	}
-	cards, reporters := s.reader.cards.Want(posts), s.reader.authors.Want(users)
-	if err := s.reader.cache.Fetch(s.ctx, cards, reporters); err != nil {
-		return err
-	}
-	for i, entry := range entries {
-		report, _ := reports.Value(i)
-		_, posted := cards.Value(i)
-		if reporter, known := reporters.Value(i); posted && known {
-			if report.UserID = reporter.Profile.ID; !take(entry, report) {
-				break
-			}
-		}
-	}
-	return nil
+	one := []Report{*found[0]}
+	err = view.addCopies(one, math.MaxInt)
+	return one[0], err
 }

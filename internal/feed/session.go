@@ -2,6 +2,7 @@ package feed
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/tierfeed/tierfeed/internal/model"
@@ -17,9 +18,11 @@ type session struct {
 	caller  *model.Caller
 	account *model.Account
 	// expires is when the token must be verified again, in Unix seconds.
-	expires         uint32
-	admin, blocking bool
-	reactions       tier.Set[int64]
+	expires                      uint32
+	moderator, service, blocking bool
+	// demoted is set for a suspended user who would otherwise have a moderator's powers.
+	demoted   bool
+	reactions tier.Set[int64]
 }
 
 // Resume signs in as a token did before, and returns its caller. Nil means that it must be verified.
@@ -57,14 +60,23 @@ func (r *Reader) sessionOf(ctx context.Context, caller *model.Caller) (session, 
 	}
 	account, _, err := r.accounts.Get(ctx, caller.ID)
 	if err == nil {
+		err = r.erasures.update(ctx, caller.ID, &account)
+	}
+	if err == nil {
 		err = account.Admits(caller)
+	}
+	var standing model.Standing
+	moderates := caller.Moderator || slices.ContainsFunc(account.Memberships, func(m model.Membership) bool { return m.Role == model.SpaceModerator })
+	if err == nil && moderates && !caller.Admin {
+		standing, err = r.standing(ctx, account.Num)
 	}
 	if err != nil {
 		return session{}, err
 	}
 	return session{
 		caller: caller, account: &account,
-		expires: uint32(caller.TrustedUntil.Unix()), admin: caller.Admin, blocking: len(account.Blocks) > 0,
+		expires: uint32(caller.TrustedUntil.Unix()), blocking: len(account.Blocks) > 0,
+		moderator: caller.Moderator && !standing.Suspended, service: caller.Service, demoted: standing.Suspended,
 	}, nil
 }
 
@@ -76,6 +88,25 @@ func (s *session) num() int64 {
 	return s.account.Num
 }
 
-func (s *session) viewer() model.Viewer { return model.Viewer{Num: s.num(), Admin: s.admin} }
+func (s *session) viewer() model.Viewer {
+	return model.Viewer{Num: s.num(), Moderator: s.moderator, Service: s.service}
+}
+
+func (s *session) memberships() []model.Membership {
+	if s.account == nil {
+		return nil
+	}
+	return s.account.Memberships
+}
+
+// role is the viewer's in a space, which may be zero.
+func (s *session) role(space int64) model.Role {
+	if space == 0 || s.account == nil {
+		return model.NoRole
+	} else if s.demoted {
+		return min(s.account.Role(space), model.SpaceMember)
+	}
+	return s.account.Role(space)
+}
 
 func (s *session) blocked(user int64) bool { return s.blocking && s.account.Blocked(user) }

@@ -10,7 +10,10 @@ type Caller struct {
 	// Avatar becomes the avatar of a user who is new. It is empty, or a checked http(s) address on
 	// another site, and so already in stored form.
 	Avatar string
-	Admin  bool
+	// Each role includes those before it.
+	Moderator, Admin, Service bool
+	// Delegated marks a user for whom a service acts.
+	Delegated bool
 	// Metrics marks a token that opens the metrics and nothing else.
 	Metrics bool
 	// IssuedAt is in Unix seconds, and zero if the token doesn't say.
@@ -20,6 +23,20 @@ type Caller struct {
 	Token Fingerprint
 	// TrustedUntil is when the token must be verified again. It is never after Expires.
 	TrustedUntil time.Time
+}
+
+// Role names the caller's role.
+func (c *Caller) Role() string {
+	switch {
+	case c.Service:
+		return "service"
+	case c.Admin:
+		return "admin"
+	case c.Moderator:
+		return "moderator"
+	default:
+		return "user"
+	}
 }
 
 // Size is about the bytes that a Caller takes.

@@ -1,36 +1,77 @@
 package model
 
-// Reaction is a kind of reaction. The numbers are stored.
-type Reaction uint8
-
-const (
-	Like Reaction = iota
-	Fav
-	// ReactionKinds is their number.
-	ReactionKinds
+import (
+	"encoding/binary"
+	"strings"
 )
 
-func (r Reaction) String() string { return [ReactionKinds]string{"like", "fav"}[r] }
-
-// pairShift gives each pair of kinds a range of bits to itself, so that a page's likes and favs lie
-// close together however many kinds there are.
-const pairShift = 40
-
-// Bit is the reaction's place in a viewer's bitmap, for the thing with this Num. It is stored.
-func (r Reaction) Bit(num int64) uint64 {
-	return uint64(r>>1)<<pairShift | uint64(num)<<1 | uint64(r&1)
+// Counts are what changes most about a thing: a post, or a comment.
+type Counts struct {
+	// Likes and Favs are the numbers of users who hold those reactions.
+	Likes, Favs uint32
+	// Comments are those of a post, or the replies to a comment, that are not deleted or taken down.
+	Comments uint32
+	// Active is the latest time at which a post got a comment, or zero.
+	Active int64
+	// Others has four bytes for each further kind of reaction, the lowest first, less any zeros at its end.
+	Others string
 }
 
-// ReactionAt undoes [Reaction.Bit].
-func ReactionAt(bit uint64) (kind Reaction, num int64) {
-	return Reaction(bit>>pairShift<<1 | bit&1), int64(bit & (1<<pairShift - 1) >> 1)
+// Of is the count of a kind of reaction.
+func (c Counts) Of(kind Reaction) uint32 {
+	switch kind {
+	case Like:
+		return c.Likes
+	case Fav:
+		return c.Favs
+	}
+	var count [4]byte
+	copy(count[:], c.Others[min(4*int(kind-Fav-1), len(c.Others)):])
+	return binary.LittleEndian.Uint32(count[:])
 }
 
-// Counts are the numbers of users who hold each kind of reaction to a thing.
-type Counts [ReactionKinds]uint32
+// Set changes the count of a kind of reaction.
+func (c *Counts) Set(kind Reaction, count uint32) {
+	switch kind {
+	case Like:
+		c.Likes = count
+	case Fav:
+		c.Favs = count
+	default:
+		others := make([]byte, 4*MaxKinds)
+		copy(others, c.Others)
+		binary.LittleEndian.PutUint32(others[4*int(kind-Fav-1):], count)
+		c.Others = strings.Clone(strings.TrimRight(string(others), "\x00"))
+	}
+}
 
-// UserCounts are the totals that a profile shows. Posts counts those that are [Access.Listed], and
-// Likes and Favs the reactions that they received.
+// Kinds is one more than the highest kind whose count may not be zero.
+func (c Counts) Kinds() Reaction { return Fav + 1 + Reaction((len(c.Others)+3)/4) }
+
+// PackCounts encodes counts for the log and for Redis.
+func PackCounts(c Counts) []byte {
+	packed := make([]byte, 0, 24+len(c.Others))
+	for _, number := range [...]uint64{uint64(c.Likes), uint64(c.Favs), uint64(c.Comments), uint64(c.Active)} {
+		packed = binary.AppendUvarint(packed, number)
+	}
+	return append(packed, c.Others...)
+}
+
+// UnpackCounts reads what PackCounts wrote.
+func UnpackCounts(packed []byte) (counts Counts, ok bool) {
+	var numbers [4]uint64
+	for i := range numbers {
+		var width int
+		if numbers[i], width = binary.Uvarint(packed); width <= 0 {
+			return counts, false
+		}
+		packed = packed[width:]
+	}
+	return Counts{uint32(numbers[0]), uint32(numbers[1]), uint32(numbers[2]), int64(numbers[3]), string(packed)}, true
+}
+
+// UserCounts are the totals that a profile shows. Posts counts those that are [Access.Listed] outside members' spaces,
+// and Likes and Favs the reactions that they received.
 type UserCounts struct {
 	Followings, Followers, Posts, Likes, Favs int64
 }
@@ -65,8 +106,8 @@ func (t Totals) add(other Totals, sign int64) Totals {
 
 // Received is what the reactions to a post add to its author's totals.
 func (a Access) Received(counts Counts) (t Totals) {
-	if a.Listed() {
-		t.Likes, t.Favs = int64(counts[Like]), int64(counts[Fav])
+	if a.Listed() && !a.Uncounted {
+		t.Likes, t.Favs = int64(counts.Likes), int64(counts.Favs)
 	}
 	return t
 }
@@ -78,7 +119,7 @@ func (p *Post) Totals(counts Counts) (t Totals) {
 	}
 	t = p.Received(counts)
 	t.TextBytes = p.BodySize + int64(len(p.Title)+len(p.Description)+len(p.Custom))
-	if p.Listed() {
+	if p.Listed() && !p.Uncounted {
 		t.Posts = 1
 	}
 	// A draft takes none of its author's pinned places yet.

@@ -15,6 +15,7 @@ const (
 	CodeForbidden    Code = "FORBIDDEN"
 	CodeNotFound     Code = "NOT_FOUND"
 	CodeConflict     Code = "CONFLICT"
+	CodeGone         Code = "GONE"
 	CodeTooLarge     Code = "TOO_LARGE"
 	CodeRateLimited  Code = "RATE_LIMITED"
 	CodeInternal     Code = "INTERNAL"
@@ -53,10 +54,16 @@ func PastLimit(reason Reason, field string, limit int64, format string, args ...
 
 // These are the same for what is hidden and what is missing.
 var (
-	ErrNoPost  = Refuse(ReasonNoPost, "no such post")
-	ErrNoUser  = Refuse(ReasonNoUser, "no such user")
-	ErrNoImage = Refuse(ReasonNoImage, "no such image")
+	ErrNoPost    = Refuse(ReasonNoPost, "no such post")
+	ErrNoComment = Refuse(ReasonNoComment, "no such comment")
+	ErrNoSpace   = Refuse(ReasonNoSpace, "no such space")
+	ErrNoReport  = Refuse(ReasonNoReport, "no such report")
+	ErrNoUser    = Refuse(ReasonNoUser, "no such user")
+	ErrNoImage   = Refuse(ReasonNoImage, "no such image")
 )
+
+// ErrNotModerator refuses someone who has no moderator's powers over what they ask for.
+var ErrNotModerator = Refuse(ReasonRoleRequired, "this is for moderators")
 
 // OutageError is a failure to reach or use another server. Its cause is for the log, not the caller.
 type OutageError struct {

@@ -20,6 +20,11 @@ type Fields struct {
 	Pinned  *bool
 	// Custom is the text of a JSON object.
 	Custom *string
+	// Space is a space's id, or empty for none.
+	Space *string `json:",omitzero"`
+	// Mentions are users' ids.
+	Mentions *[]string `json:",omitzero"`
+	Locked   *bool     `json:",omitzero"`
 	// Revision, in an edit, is the one that the author was looking at.
 	Revision *int64 `json:"-"`
 }
@@ -33,7 +38,26 @@ func (f Fields) Check() error {
 		ifSet(f.Tags, func(tags []string) error { return CheckTags("tags", tags) }),
 		ifSet(f.Images, checkImages),
 		ifSet(f.Custom, checkCustom),
+		ifSet(f.Mentions, checkMentions),
+		ifSet(f.Space, func(id string) error { return CheckSpaceID("space", cmp.Or(id, "none")) }),
 	)
+}
+
+// OpenToModerators reports whether only those fields are set that a moderator may change in another's post.
+func (f Fields) OpenToModerators() bool {
+	return f == Fields{Tags: f.Tags, Space: f.Space, Locked: f.Locked, Revision: f.Revision} && f != Fields{Revision: f.Revision}
+}
+
+func checkMentions(ids []string) error {
+	if len(ids) > MaxMentions {
+		return PastLimit(ReasonTooMany, "mentions", MaxMentions, "mentions holds more than %d users", MaxMentions)
+	}
+	for _, id := range ids {
+		if err := CheckUserID("each of mentions", id); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // CheckRevision refuses an edit that was made from another revision than the post's.
@@ -61,7 +85,7 @@ func (f Fields) TextBytes() (size int) {
 	return size
 }
 
-// Apply sets the checked fields on p. The caller stores Content.
+// Apply sets the checked fields on p. The caller stores Content, and sets those that depend on other rows.
 func (f Fields) Apply(p *Post, links Links) {
 	set(&p.Title, f.Title)
 	set(&p.Description, f.Description)
@@ -76,10 +100,14 @@ func (f Fields) Apply(p *Post, links Links) {
 			p.Images[i] = links.Store(address)
 		}
 	}
-	if f.Custom != nil {
+	setCustom(&p.Custom, f.Custom)
+}
+
+func setCustom(target, checked *string) {
+	if checked != nil {
 		var compact bytes.Buffer
-		_ = json.Compact(&compact, []byte(*f.Custom)) // Check has parsed it.
-		p.Custom = compact.String()
+		_ = json.Compact(&compact, []byte(*checked)) // The check has parsed it.
+		*target = compact.String()
 	}
 }
 

@@ -14,6 +14,9 @@ const (
 	MaxNickname     = 64
 	MaxBio          = 512
 	MaxReason       = 500
+	MaxComment      = 30_000
+	MaxMentions     = 20
+	MaxSpaceName    = 64
 	MaxTags         = 20
 	MaxTag          = 64
 	MaxImages       = 20
@@ -33,6 +36,8 @@ const (
 	MaxPinned      = 20
 	MaxFollows     = 2000
 	MaxBlocks      = 2000
+	MaxJoined      = 2000
+	MaxOpenReports = 50
 	MaxUploadBytes = 1 << 30
 	// MinUploadCharge is what a smaller upload counts as, so that their number is bounded too.
 	MinUploadCharge = 64 << 10

@@ -1,8 +1,8 @@
 package model
 
 import (
-	"slices"
 	"strconv"
+	"strings"
 )
 
 // List names one stored list, in at most MaxListBytes. The names are stored.
@@ -13,6 +13,23 @@ const MaxListBytes = 64
 
 // PublicList holds every listed post, by publish time.
 const PublicList List = "p"
+
+// FeedList holds the listed posts of a space, by publish time. Space zero is the whole site, here and below.
+func FeedList(space int64) List {
+	if space == 0 {
+		return PublicList
+	}
+	return numbered("s", space)
+}
+
+// ActiveList holds those of a [FeedList] that got a comment after they were published, by its time.
+func ActiveList(space int64) List { return scoped("v", space) }
+
+// FeaturedList holds those of a [FeedList] that a moderator pinned there, by the time of that.
+func FeaturedList(space int64) List { return scoped("F", space) }
+
+// HeldList holds every post and draft in a space, by creation time, without marks.
+func HeldList(space int64) List { return numbered("S", space) }
 
 // AuthorList holds an author's published posts of any visibility, by publish time.
 func AuthorList(user int64) List { return numbered("a", user) }
@@ -38,28 +55,94 @@ func HotList(ranked int64) List { return numbered("h", ranked) }
 // RankingList holds an entry for each kept HotList, with its Unix second as rank and id.
 const RankingList List = "r"
 
-// ReportList holds every report, with its time as rank and id.
-const ReportList List = "c"
+// RequestList holds the numbers of those who have asked to follow a user, by the time of that.
+func RequestList(user int64) List { return numbered("q", user) }
+
+// RequestedList holds the numbers of those whom a user has asked to follow.
+func RequestedList(user int64) List { return numbered("Q", user) }
+
+// BlockList holds the numbers of those whom a user blocks.
+func BlockList(user int64) List { return numbered("b", user) }
+
+// SuspendedList holds the numbers of the suspended users.
+const SuspendedList List = "u"
+
+// SpaceList holds the number of each space, oldest first.
+const SpaceList List = "g"
+
+// MemberList holds the numbers of a space's members, by the time that they joined. A mark is a [Role].
+func MemberList(space int64) List { return numbered("m", space) }
+
+// JoinedList holds the numbers of a user's spaces, by the time that they joined.
+func JoinedList(user int64) List { return numbered("j", user) }
+
+// ThreadList holds the top-level comments that a post shows, as things, oldest first.
+func ThreadList(post int64) List { return numbered("C", post) }
+
+// LikedList holds those of a [ThreadList] that are published and have likes, by their number.
+func LikedList(post int64) List { return numbered("L", post) }
+
+// ReplyList holds the published replies under a top-level comment, as things, oldest first.
+func ReplyList(comment int64) List { return numbered("R", comment) }
+
+// ReportList holds the ids of the open or the closed reports, by their time.
+func ReportList(space int64, open bool) List {
+	if open {
+		return scoped("c", space)
+	}
+	return scoped("x", space)
+}
+
+// CaseReportList holds the ids of the open reports about a thing, by their time.
+func CaseReportList(thing int64) List { return numbered("K", thing) }
+
+// FiledList holds the ids of a user's open reports, by their time.
+func FiledList(user int64) List { return numbered("O", user) }
+
+// CaseList holds the things that have open reports, by their number. A mark is the thing's author.
+func CaseList(space int64) List { return scoped("k", space) }
+
+// TakedownList holds the things that are taken down, by the time of that.
+func TakedownList(space int64) List { return scoped("w", space) }
+
+// AuditList holds the times of moderators' acts about a user, or for zero of all.
+func AuditList(user int64) List { return scoped("y", user) }
+
+// NotificationList holds the ids of a user's notifications, by their time.
+func NotificationList(user int64) List { return numbered("N", user) }
 
 func numbered(kind string, number int64) List { return List(kind + strconv.FormatInt(number, 10)) }
 
-// Lists returns the lists that the post belongs in by its own fields, and its rank in all of them.
-// Its entries there carry its Mark.
-func (p *Post) Lists() (lists []List, rank int64) {
-	if p.Draft {
-		return []List{DraftList(p.Author)}, p.CreateTime
+func scoped(kind string, number int64) List {
+	if number == 0 {
+		return List(kind)
 	}
-	lists = append(make([]List, 0, 3+len(p.Tags)), AuthorList(p.Author))
-	if p.Pinned {
-		lists = append(lists, PinnedList(p.Author))
+	return numbered(kind, number)
+}
+
+// Counted reports whether the list's length is stored, as it is shown or has a limit.
+func (l List) Counted() bool { return strings.IndexByte("sSFQmjOk", l[0]) >= 0 }
+
+// Owner returns the user whose list it is, if it is one of the counted lists of a user.
+func (l List) Owner() (user int64, ok bool) {
+	if strings.IndexByte("QjO", l[0]) < 0 {
+		return 0, false
 	}
-	if p.Listed() {
-		lists = append(lists, PublicList)
-		for _, tag := range p.Tags {
-			if list := TagList(tag); !slices.Contains(lists, list) {
-				lists = append(lists, list)
-			}
-		}
+	user, err := strconv.ParseInt(string(l[1:]), 10, 64)
+	return user, err == nil
+}
+
+// Place is an entry and its list. Each kind of row says which places it has, so that a change to the
+// row moves it in every list.
+type Place struct {
+	List List
+	Entry
+}
+
+// appendScoped appends an entry's place in a list of the whole site, and in that of its space.
+func appendScoped(places []Place, list func(space int64) List, space int64, entry Entry) []Place {
+	if places = append(places, Place{list(0), entry}); space != 0 {
+		places = append(places, Place{list(space), entry})
 	}
-	return lists, p.PublishTime
+	return places
 }

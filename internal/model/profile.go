@@ -16,6 +16,14 @@ type Profile struct {
 	Bio    string
 	// TagJSON is the text of a JSON array of strings, or empty.
 	TagJSON string
+	// ApproveFollows makes each new follow of the user a request.
+	ApproveFollows bool
+}
+
+// UserView is a user as moderators see them.
+type UserView struct {
+	Profile
+	Suspended bool
 }
 
 // ProfileFields are the parts of a profile that its user sets. Nil leaves a part alone.
@@ -25,7 +33,8 @@ type ProfileFields struct {
 	Avatar *string
 	Bio    *string
 	// TagJSON is the text of a JSON array of strings, or empty for none.
-	TagJSON *string
+	TagJSON        *string
+	ApproveFollows *bool
 }
 
 // Check refuses fields that are past a limit.
@@ -43,6 +52,7 @@ func (f ProfileFields) Apply(p *Profile, links Links) {
 	set(&p.Nickname, f.Nickname)
 	set(&p.Bio, f.Bio)
 	set(&p.TagJSON, f.TagJSON)
+	set(&p.ApproveFollows, f.ApproveFollows)
 	if f.Avatar != nil {
 		p.Avatar = links.Store(*f.Avatar)
 	}

@@ -30,6 +30,8 @@ var (
 	ReasonPinnedLimit       = Reason{CodeBadRequest, "pinned_limit"}
 	ReasonFollowLimit       = Reason{CodeBadRequest, "follow_limit"}
 	ReasonBlockLimit        = Reason{CodeBadRequest, "block_limit"}
+	ReasonReportLimit       = Reason{CodeBadRequest, "report_limit"}
+	ReasonSpaceLimit        = Reason{CodeBadRequest, "space_limit"}
 	ReasonQuota             = Reason{CodeBadRequest, "quota"}
 
 	ReasonNoToken      = Reason{CodeUnauthorized, "no_token"}
@@ -41,23 +43,33 @@ var (
 	ReasonRoleRequired     = Reason{CodeForbidden, "role_required"}
 	ReasonSuspended        = Reason{CodeForbidden, "suspended"}
 	ReasonBlocked          = Reason{CodeForbidden, "blocked"}
+	ReasonLocked           = Reason{CodeForbidden, "locked"}
+	ReasonSpaceWrite       = Reason{CodeForbidden, "space_write"}
 	ReasonBadTicket        = Reason{CodeForbidden, "bad_ticket"}
 	ReasonTicketExpired    = Reason{CodeForbidden, "ticket_expired"}
 	ReasonOriginNotAllowed = Reason{CodeForbidden, "origin_not_allowed"}
 
-	ReasonNoPost  = Reason{CodeNotFound, "no_post"}
-	ReasonNoUser  = Reason{CodeNotFound, "no_user"}
-	ReasonNoImage = Reason{CodeNotFound, "no_image"}
-	ReasonNoRoute = Reason{CodeNotFound, "no_route"}
+	ReasonNoPost    = Reason{CodeNotFound, "no_post"}
+	ReasonNoComment = Reason{CodeNotFound, "no_comment"}
+	ReasonNoSpace   = Reason{CodeNotFound, "no_space"}
+	ReasonNoReport  = Reason{CodeNotFound, "no_report"}
+	ReasonNoUser    = Reason{CodeNotFound, "no_user"}
+	ReasonNoImage   = Reason{CodeNotFound, "no_image"}
+	ReasonNoRoute   = Reason{CodeNotFound, "no_route"}
 
 	ReasonStaleRevision        = Reason{CodeConflict, "stale_revision"}
 	ReasonIdempotencyKeyReused = Reason{CodeConflict, "idempotency_key_reused"}
 	ReasonAlreadyUploaded      = Reason{CodeConflict, "already_uploaded"}
+	ReasonMembersSpace         = Reason{CodeConflict, "members_space"}
+	ReasonNotEmpty             = Reason{CodeConflict, "not_empty"}
+
+	ReasonCursorGone = Reason{CodeGone, "cursor_gone"}
 
 	ReasonBodyTooLarge    = Reason{CodeTooLarge, "body_too_large"}
 	ReasonHeadersTooLarge = Reason{CodeTooLarge, "headers_too_large"}
 
-	ReasonWriteLimit = Reason{CodeRateLimited, "write_limit"}
+	ReasonWriteLimit  = Reason{CodeRateLimited, "write_limit"}
+	ReasonStreamLimit = Reason{CodeRateLimited, "stream_limit"}
 
 	ReasonInternal = Reason{CodeInternal, "internal"}
 

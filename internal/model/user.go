@@ -1,6 +1,9 @@
 package model
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Account is what decides a user's access.
 type Account struct {
@@ -11,11 +14,14 @@ type Account struct {
 	ErasedAt int64
 	// Blocks are the sorted numbers of those whom the user blocks or is blocked by.
 	Blocks []int64
+	// Memberships are sorted by space.
+	Memberships []Membership
 }
 
 // Admits refuses a token that dates from before the user was erased.
 func (a Account) Admits(caller *Caller) error {
-	if a.ErasedAt != 0 && caller.IssuedAt <= a.ErasedAt {
+	// A service's token may well be older than the erasure of a user who has come back.
+	if returned := caller.Delegated && a.Num != 0; !returned && a.ErasedAt != 0 && caller.IssuedAt <= a.ErasedAt {
 		return Refuse(ReasonUserErased, "this user was erased after the token was issued")
 	}
 	return nil
@@ -25,6 +31,15 @@ func (a Account) Admits(caller *Caller) error {
 func (a Account) Blocked(user int64) bool {
 	_, found := slices.BinarySearch(a.Blocks, user)
 	return found
+}
+
+// Role returns the user's role in a space.
+func (a Account) Role(space int64) Role {
+	at, found := slices.BinarySearchFunc(a.Memberships, space, func(m Membership, space int64) int { return cmp.Compare(m.Space, space) })
+	if !found {
+		return NoRole
+	}
+	return a.Memberships[at].Role
 }
 
 // Sanctions are the sorted numbers of the users whose posts are hidden as a whole.

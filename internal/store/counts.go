@@ -9,11 +9,15 @@ import (
 	"github.com/tierfeed/tierfeed/internal/model"
 )
 
-// CountKey names the count of one kind of reaction to one thing. A post's Thing is its id.
+// CountKey names one of a thing's counts.
 type CountKey struct {
 	Thing int64
-	Kind  model.Reaction
+	// Kind is a reaction, CountComments or CountActive.
+	Kind model.Reaction
 }
+
+// These stand in the place of a reaction for the rest of [model.Counts]. The numbers are stored.
+const CountComments, CountActive model.Reaction = 100, 101
 
 func kindCountSchema() schema[CountKey, int64] {
 	return schema[CountKey, int64]{
@@ -35,13 +39,20 @@ func scanCounts(found func(int64, model.Counts)) func(row) error {
 	all := map[int64]model.Counts{}
 	return scanEach(func(c *[3]int64) []any { return []any{&c[0], &c[1], &c[2]} }, func(c [3]int64) {
 		thing, counts := c[0], all[c[0]]
-		counts[c[1]] = uint32(c[2])
+		switch kind := model.Reaction(c[1]); kind {
+		case CountComments:
+			counts.Comments = uint32(c[2])
+		case CountActive:
+			counts.Active = c[2]
+		default:
+			counts.Set(kind, uint32(c[2]))
+		}
 		all[thing] = counts
 		found(thing, counts)
 	})
 }
 
-// Counts loads the counts of things. One that has no reaction may be left out.
+// Counts loads the counts of things. One that has none may be left out.
 func (r reader) Counts(ctx context.Context, things []int64) (map[int64]model.Counts, error) {
 	return fetch(ctx, r, countsSchema(), things)
 }
@@ -100,6 +111,5 @@ func (tx *Tx) saveGains(to []statement) []statement {
 		return to
 	}
 	args := flatten(slices.Sorted(maps.Keys(tx.Gains)), func(args []any, num int64) []any { return appendTotals(append(args, num), tx.Gains[num]) })
-	add := func(column string) string { return "tf_totals." + column + " + " + tx.reader.dialect.proposed(column) }
-	return tx.reader.expand(to, tx.reader.dialect.upsert("tf_totals", "num", model.TotalNames, add), args, nil)
+	return tx.reader.expand(to, tx.reader.dialect.addition("tf_totals", "num", model.TotalNames), args, nil)
 }

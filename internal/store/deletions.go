@@ -21,7 +21,7 @@ func (r reader) Deletions(ctx context.Context, ids []int64) (map[int64]Deletion,
 	return fetch(ctx, r, deletionSchema(), ids)
 }
 
-// Purge is a deleted post whose reactions, reports and uploads are yet to be removed.
+// Purge is a deleted post whose comments, reactions and uploads are yet to be removed.
 type Purge struct{ Post, Num, Author int64 }
 
 func purgeSchema() schema[int64, Purge] {

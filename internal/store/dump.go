@@ -33,7 +33,7 @@ func (s *Store) Dump(ctx context.Context, visit func(*Record) error) error {
 
 // EstimateRecords says roughly how many records Dump will give, without reading the large tables.
 func (s *Store) EstimateRecords(ctx context.Context) (int64, error) {
-	return s.number(ctx, "SELECT last_user + last_post + (SELECT COALESCE(SUM(total), 0) FROM tf_reaction_counts)"+
+	return s.number(ctx, "SELECT last_user + last_post + (SELECT COALESCE(SUM(total), 0) FROM tf_reaction_counts WHERE kind < 100)"+
 		" + (SELECT COALESCE(SUM(followings), 0) FROM tf_totals) FROM tf_site")
 }
 
@@ -160,7 +160,7 @@ func (d dump) reactions(ctx context.Context) error {
 
 func (d dump) reports(ctx context.Context) error {
 	r := Record{Kind: KindReport}
-	const query = "SELECT u.id, r.post, r.reason, r.made FROM tf_reports r LEFT JOIN tf_users u ON u.num = r.reporter" + unpurged + " ORDER BY r.made"
+	const query = "SELECT u.id, r.thing, r.reason, r.made FROM tf_reports r LEFT JOIN tf_users u ON u.num = r.reporter" + unpurged + " ORDER BY r.made"
 	return d.each(ctx, query, []any{(*userID)(&r.User), &r.PostID, &r.Text, &r.Time}, func() error { return d.visitUnlessErased(&r) })
 }
 

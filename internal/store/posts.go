@@ -4,28 +4,27 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"fmt"
 	"slices"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/tierfeed/tierfeed/internal/model"
 )
 
 const (
-	accessColumns = "author, visibility, draft, taken_down"
+	accessColumns = "author, space, publish_time, visibility, draft, taken_down, uncounted"
 	// postColumns follow the id.
-	postColumns = "num, " + accessColumns + ", pinned, revision, access_revision, create_time, publish_time, edit_time, body_size, title, description, tags, images, custom"
+	postColumns = "num, " + accessColumns + ", pinned, locked, revision, access_revision, create_time, edit_time, body_size, title, description, tags, images, custom, extras"
 )
 
-func accessFields(a *model.Access) []any { return []any{&a.Author, &a.Visible, &a.Draft, &a.TakenDown} }
+func accessFields(a *model.Access) []any {
+	return []any{&a.Author, &a.Space, &a.PublishTime, &a.Visible, &a.Draft, &a.TakenDown, &a.Uncounted}
+}
 
 // postFields are the targets for the id and postColumns.
 func postFields(p *model.Post) []any {
 	return []any{
-		&p.ID, &p.Num, &p.Author, &p.Visible, &p.Draft, &p.TakenDown, &p.Pinned, &p.Revision, &p.AccessRevision,
-		&p.CreateTime, &p.PublishTime, &p.EditTime, &p.BodySize,
-		&p.Title, &p.Description, (*textList)(&p.Tags), (*textList)(&p.Images), &p.Custom,
+		&p.ID, &p.Num, &p.Author, &p.Space, &p.PublishTime, &p.Visible, &p.Draft, &p.TakenDown, &p.Uncounted,
+		&p.Pinned, &p.Lock, &p.Revision, &p.AccessRevision, &p.CreateTime, &p.EditTime, &p.BodySize,
+		&p.Title, &p.Description, (*textList)(&p.Tags), (*textList)(&p.Images), &p.Custom, (*extras)(&p.Extras),
 	}
 }
 
@@ -33,9 +32,9 @@ func postSchema() schema[int64, model.Post] {
 	return schema[int64, model.Post]{
 		name: "tf_posts", key: "id", columns: postColumns, keyArgs: appendValue[int64], compare: cmp.Compare[int64],
 		args: func(args []any, p model.Post) []any {
-			return append(args, p.Num, p.Author, int64(p.Visible), p.Draft, p.TakenDown, p.Pinned, p.Revision, p.AccessRevision,
-				p.CreateTime, p.PublishTime, p.EditTime, p.BodySize,
-				p.Title, p.Description, textList(p.Tags).encode(), textList(p.Images).encode(), p.Custom)
+			return append(args, p.Num, p.Author, p.Space, p.PublishTime, int64(p.Visible), p.Draft, p.TakenDown, p.Uncounted,
+				p.Pinned, int64(p.Lock), p.Revision, p.AccessRevision, p.CreateTime, p.EditTime, p.BodySize,
+				p.Title, p.Description, textList(p.Tags).encode(), textList(p.Images).encode(), p.Custom, extras(p.Extras).encode())
 		},
 		fields: postFields, keyOf: func(p model.Post) int64 { return p.ID },
 	}
@@ -47,29 +46,6 @@ func textSchema[K cmp.Ordered](name, key string) schema[K, string] {
 		name: name, key: key, columns: "content", keyArgs: appendValue[K], args: appendValue[string], compare: cmp.Compare[K],
 		scan: scanKeyed[K](single[string]),
 	}
-}
-
-// textList is stored as a JSON array, or as nothing when empty.
-type textList []string
-
-func (l textList) encode() string {
-	if len(l) == 0 {
-		return ""
-	}
-	encoded, err := json.Marshal([]string(l))
-	if err != nil {
-		panic(fmt.Sprintf("store: text that was not checked: %v", err))
-	}
-	return string(encoded)
-}
-
-func (l *textList) Scan(column any) error {
-	var encoded sql.Null[[]byte]
-	*l = nil
-	if err := encoded.Scan(column); err != nil || len(encoded.V) == 0 {
-		return err
-	}
-	return json.Unmarshal(encoded.V, (*[]string)(l))
 }
 
 // Posts loads posts by id.
@@ -100,15 +76,16 @@ func (r reader) Bodies(ctx context.Context, ids []int64) (map[int64]model.Body, 
 type Head struct {
 	ID, Num int64
 	model.Access
-	By User
+	Lock model.Lock
+	By   User
 }
 
 func headSchema() schema[int64, Head] {
 	return schema[int64, Head]{
-		query:   in("SELECT p.id, p.num, " + accessColumns + ", " + userColumns + " FROM tf_posts p JOIN tf_users u ON u.num = p.author WHERE p.id"),
+		query:   in("SELECT p.id, p.num, locked, " + accessColumns + ", " + userColumns + " FROM tf_posts p JOIN tf_users u ON u.num = p.author WHERE p.id"),
 		keyArgs: appendValue[int64], compare: cmp.Compare[int64], keyOf: func(h Head) int64 { return h.ID },
 		fields: func(h *Head) []any {
-			return slices.Concat([]any{&h.ID, &h.Num}, accessFields(&h.Access), userFields(&h.By))
+			return slices.Concat([]any{&h.ID, &h.Num, &h.Lock}, accessFields(&h.Access), userFields(&h.By))
 		},
 	}
 }
@@ -123,7 +100,7 @@ func (r reader) PostIDs(ctx context.Context, from int64, limit int) ([]int64, er
 	return collect(ctx, r, "SELECT id FROM tf_posts WHERE id <= ? ORDER BY id DESC LIMIT ?", []any{from, limit}, single[int64])
 }
 
-// Post ids are a millisecond followed by IDRandomBits. One batch uses at most IDSpan milliseconds.
+// The ids of posts and comments are a millisecond followed by IDRandomBits. One batch uses at most IDSpan milliseconds.
 const (
 	IDRandomBits = 20
 	IDSpan       = 1024
@@ -133,11 +110,12 @@ const (
 func takenIDSchema() schema[int64, []int64] {
 	var from int64
 	return schema[int64, []int64]{
-		query: repeated{row: "SELECT id FROM tf_posts WHERE id BETWEEN ? AND ? UNION ALL SELECT id FROM tf_deleted WHERE id BETWEEN ? AND ?", most: 1},
+		query: repeated{row: "SELECT id FROM tf_posts WHERE id BETWEEN ? AND ? UNION ALL SELECT id FROM tf_deleted WHERE id BETWEEN ? AND ?" +
+			" UNION ALL SELECT id FROM tf_comments WHERE id BETWEEN ? AND ?", most: 1},
 		keyArgs: func(args []any, millisecond int64) []any {
 			from = millisecond
 			low, high := from<<IDRandomBits, (from+IDSpan)<<IDRandomBits
-			return append(args, low, high, low, high)
+			return append(args, low, high, low, high, low, high)
 		},
 		scan: func(found func(int64, []int64)) func(row) error {
 			var ids []int64

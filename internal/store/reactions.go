@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"strconv"
 
 	"github.com/tierfeed/tierfeed/internal/model"
 )
@@ -23,29 +24,33 @@ func (k ReactionKey) Kind() model.Reaction {
 // Reaction is a reaction that a user holds.
 type Reaction struct {
 	ReactionKey
-	Post, Time int64
+	Thing, Time int64
 }
 
 const selectReactions = "SELECT holder, slot, post, made FROM tf_reactions WHERE "
 
-func reactionFields(r *Reaction) []any { return []any{&r.User, &r.Bit, &r.Post, &r.Time} }
+func reactionFields(r *Reaction) []any { return []any{&r.User, &r.Bit, &r.Thing, &r.Time} }
 
 func reactionSchema() schema[ReactionKey, Reaction] {
 	return schema[ReactionKey, Reaction]{
 		name: "tf_reactions", key: "holder, slot", columns: "post, made",
 		keyArgs: func(args []any, k ReactionKey) []any { return append(args, k.User, int64(k.Bit)) },
-		args:    func(args []any, r Reaction) []any { return append(args, r.Post, r.Time) },
+		args:    func(args []any, r Reaction) []any { return append(args, r.Thing, r.Time) },
 		compare: func(a, b ReactionKey) int { return cmp.Or(cmp.Compare(a.User, b.User), cmp.Compare(a.Bit, b.Bit)) },
 		fields:  reactionFields, keyOf: func(r Reaction) ReactionKey { return r.ReactionKey },
 	}
 }
 
-// appendBits appends the bit of each kind of reaction to a thing.
-func appendBits(args []any, num int64) []any {
-	for kind := range model.ReactionKinds {
-		args = append(args, int64(kind.Bit(num)))
-	}
-	return args
+// bitsOf returns the bit of each kind of reaction that the site has had, to the things with these numbers.
+func (r reader) bitsOf(ctx context.Context, nums []int64) ([]any, error) {
+	site, err := r.Site(ctx)
+	kinds := model.Reaction(len(site.Kinds()))
+	return flatten(nums, func(args []any, num int64) []any {
+		for kind := range kinds {
+			args = append(args, int64(kind.Bit(num)))
+		}
+		return args
+	}), err
 }
 
 // Reactions returns at most limit of a user's bits between from and to, both included.
@@ -64,12 +69,19 @@ func (r reader) ReactionsBy(ctx context.Context, user int64, limit int) ([]React
 	return collect(ctx, r, selectReactions+"holder = ? ORDER BY slot LIMIT ?", []any{user, limit}, reactionFields)
 }
 
-// ReactionsTo returns some of the reactions to the thing with this Num.
-func (r reader) ReactionsTo(ctx context.Context, num int64, limit int) ([]Reaction, error) {
-	for _, bit := range appendBits(nil, num) {
-		if some, err := collect(ctx, r, selectReactions+"slot = ? ORDER BY holder LIMIT ?", []any{bit, limit}, reactionFields); err != nil || len(some) > 0 {
-			return some, err
-		}
+// ReactionsTo returns some of the reactions to the things with these numbers.
+func (r reader) ReactionsTo(ctx context.Context, nums []int64, limit int) (some []Reaction, err error) {
+	bits, err := r.bitsOf(ctx, nums)
+	if err != nil {
+		return nil, err
 	}
-	return nil, nil
+	err = r.queryEach(ctx, in(selectReactions+"slot").followedBy(" LIMIT "+strconv.Itoa(limit)), bits, appendTo(&some, reactionFields))
+	return some[:min(len(some), limit)], err
+}
+
+// Holders returns those who hold the reaction with this bit, as a list's entries would be: by the
+// time of the reaction, latest first, from after a place.
+func (r reader) Holders(ctx context.Context, bit uint64, after model.Entry, limit int) ([]model.Entry, error) {
+	const query = "SELECT made, holder FROM tf_reactions WHERE slot = ? AND made <= ? AND (made < ? OR holder < ?) ORDER BY made DESC, holder DESC LIMIT ?"
+	return collect(ctx, r, query, []any{int64(bit), after.Rank, after.Rank, after.ID, limit}, func(e *model.Entry) []any { return []any{&e.Rank, &e.ID} })
 }

@@ -11,12 +11,12 @@ type ReceiptKey struct {
 	Name   string
 }
 
-// Receipt remembers which post a request with an idempotency key made.
+// Receipt remembers which thing a request with an idempotency key made.
 type Receipt struct {
 	ReceiptKey
 	// Request is a digest of what was asked.
-	Request       string
-	Post, Expires int64
+	Request        string
+	Thing, Expires int64
 }
 
 func receiptKeyFields(k *ReceiptKey) []any { return []any{&k.Author, &k.Name} }
@@ -25,10 +25,10 @@ func receiptSchema() schema[ReceiptKey, Receipt] {
 	return schema[ReceiptKey, Receipt]{
 		name: "tf_receipts", key: "author, name", columns: "request, post, expires",
 		keyArgs: func(args []any, k ReceiptKey) []any { return append(args, k.Author, k.Name) },
-		args:    func(args []any, r Receipt) []any { return append(args, r.Request, r.Post, r.Expires) },
+		args:    func(args []any, r Receipt) []any { return append(args, r.Request, r.Thing, r.Expires) },
 		compare: func(a, b ReceiptKey) int { return cmp.Or(cmp.Compare(a.Author, b.Author), cmp.Compare(a.Name, b.Name)) },
 		fields: func(r *Receipt) []any {
-			return append(receiptKeyFields(&r.ReceiptKey), &r.Request, &r.Post, &r.Expires)
+			return append(receiptKeyFields(&r.ReceiptKey), &r.Request, &r.Thing, &r.Expires)
 		},
 		keyOf: func(r Receipt) ReceiptKey { return r.ReceiptKey },
 	}

@@ -8,14 +8,26 @@ import (
 
 // CountReactions counts the rows of reactions to each thing, by its Num.
 func (r reader) CountReactions(ctx context.Context, nums []int64) (map[int64]model.Counts, error) {
+	bits, err := r.bitsOf(ctx, nums)
+	if err != nil {
+		return nil, err
+	}
 	counts := make(map[int64]model.Counts, len(nums))
-	return counts, r.queryEach(ctx, in("SELECT slot, COUNT(*) FROM tf_reactions WHERE slot").followedBy(" GROUP BY slot"), flatten(nums, appendBits),
+	return counts, r.queryEach(ctx, in("SELECT slot, COUNT(*) FROM tf_reactions WHERE slot").followedBy(" GROUP BY slot"), bits,
 		scanEach(pairFields, func(slotAndCount Pair) {
 			kind, num := model.ReactionAt(uint64(slotAndCount.Actor))
 			c := counts[num]
-			c[kind] = uint32(slotAndCount.Target)
+			c.Set(kind, uint32(slotAndCount.Target))
 			counts[num] = c
 		}))
+}
+
+// CountComments counts the comments of each post that are neither deleted nor taken down.
+func (r reader) CountComments(ctx context.Context, posts []int64) (map[int64]int64, error) {
+	return fetch(ctx, r, schema[int64, int64]{
+		query:   in("SELECT post, COUNT(*) FROM tf_comments WHERE state = 0 AND post").followedBy(" GROUP BY post"),
+		keyArgs: appendValue[int64], scan: scanKeyed[int64](single[int64]),
+	}, posts)
 }
 
 // Holdings visits the rows that some users' totals are made of.
@@ -26,6 +38,8 @@ type Holdings struct {
 	// List gets the length of a list that is not empty, and Blocks the number of a user's blocks.
 	List   func(model.List, int64)
 	Blocks func(user, count int64)
+	// Comment gets the size of each comment.
+	Comment func(user, size int64)
 }
 
 // VisitHoldings reads what the users' totals are made of, with the lengths of the given lists. It
@@ -46,7 +60,8 @@ func (r reader) VisitHoldings(ctx context.Context, nums []int64, lists []model.L
 	}, func(p model.Post) { visit.Post(&p, counts[p.ID]) }))
 	statements = r.expand(statements, in(selectUploads+"owner"), anys(nums), scanEach(uploadFields, visit.Upload))
 	statements = r.expand(statements, in("SELECT list, COUNT(*) FROM tf_entries e WHERE e.list").followedBy(" GROUP BY e.list"), anys(lists),
-		scanKeyed[string](single[int64])(func(list string, length int64) { visit.List(model.List(list), length) }))
+		scanListSizes(visit.List))
+	statements = r.expand(statements, in("SELECT author, size FROM tf_comments WHERE author"), anys(nums), scanKeyed[int64](single[int64])(visit.Comment))
 	statements = r.expand(statements, in("SELECT actor, COUNT(*) FROM tf_blocks WHERE actor").followedBy(" GROUP BY actor"), anys(nums),
 		scanKeyed[int64](single[int64])(visit.Blocks))
 	return r.send(ctx, statements...)

@@ -44,6 +44,11 @@ func (d *dialect) upsert(table, key, others string, value func(column string) st
 	return d.insertion(table, key+", "+others).followedBy(d.onConflict(key) + strings.Join(assignments, ", "))
 }
 
+// addition is an upsert that adds to the numbers of a row that exists.
+func (d *dialect) addition(table, key, others string) repeated {
+	return d.upsert(table, key, others, func(column string) string { return table + "." + column + " + " + d.proposed(column) })
+}
+
 // selectKeys selects columns from the rows with the given primary keys.
 func (d *dialect) selectKeys(columns, table, key string) repeated {
 	return d.inTuples("SELECT "+columns+" FROM "+table+d.byKey+" WHERE", key)

@@ -16,23 +16,35 @@ type Rows struct {
 
 	// Users, Heads and Counts are quick views of rows that are saved through Profiles, Posts and
 	// KindCounts. A writer keeps each in step with its view.
-	Users      Table[string, User]
-	Profiles   Table[int64, UserRow]
-	Erasures   Table[string, model.Erasure]
-	Totals     Table[int64, model.Totals]
-	Heads      Table[int64, Head]
-	Posts      Table[int64, model.Post]
-	Bodies     Table[int64, string]
-	Deleted    Table[int64, Deletion]
-	Purges     Table[int64, Purge]
-	Counts     Table[int64, model.Counts]
-	KindCounts Table[CountKey, int64]
-	Reactions  Table[ReactionKey, Reaction]
-	Follows    Table[Pair, Follow]
-	Blocks     Table[Pair, Pair]
-	Reports    Table[ReportKey, model.Report]
-	// ReportsAt is a view of Reports by their times, which must differ.
-	ReportsAt Table[int64, model.Report]
+	Users         Table[string, User]
+	Profiles      Table[int64, UserRow]
+	Erasures      Table[string, model.Erasure]
+	Totals        Table[int64, model.Totals]
+	Heads         Table[int64, Head]
+	Posts         Table[int64, model.Post]
+	Bodies        Table[int64, string]
+	Deleted       Table[int64, Deletion]
+	Purges        Table[int64, Purge]
+	Counts        Table[int64, model.Counts]
+	KindCounts    Table[CountKey, int64]
+	Reactions     Table[ReactionKey, Reaction]
+	Follows       Table[Pair, Follow]
+	Blocks        Table[Pair, Pair]
+	Reports       Table[ReportKey, model.Report]
+	Cases         Table[int64, model.Case]
+	Copies        Table[model.CopyKey, Copy]
+	Acts          Table[int64, model.Act]
+	Comments      Table[int64, model.Comment]
+	Spaces        Table[int64, model.Space]
+	Members       Table[Pair, Member]
+	Notifications Table[model.NotificationKey, model.Notification]
+	// These are views too: Reports by id, Copies and Comments without their text, and Spaces by id.
+	ReportsAt    Table[int64, model.Report]
+	CopyKeys     Table[model.CopyKey, model.CopyKey]
+	CommentHeads Table[int64, model.Comment]
+	SpaceNums    Table[string, int64]
+	// ListSizes are as they were stored, without Growth.
+	ListSizes Table[model.List, int64]
 	Receipts  Table[ReceiptKey, Receipt]
 	Uploads   Table[string, Upload]
 	// StagedTexts holds the content of each [UploadText].
@@ -45,6 +57,10 @@ type Rows struct {
 	Entries Entries
 	// Gains are added to users' totals.
 	Gains map[int64]model.Totals
+	// Growth is added to the sizes of lists.
+	Growth map[model.List]int64
+	// ReleasedCopies are deleted if no report names them any more.
+	ReleasedCopies map[model.CopyKey]bool
 	// Renewed are images whose Due becomes RenewedDue, if they are served and that owner's.
 	Renewed    map[OwnedKey]bool
 	RenewedDue int64
@@ -67,7 +83,7 @@ type table interface {
 
 // NewRows returns the rows of an empty transaction.
 func NewRows() *Rows {
-	r := &Rows{Gains: map[int64]model.Totals{}, Renewed: map[OwnedKey]bool{}}
+	r := &Rows{Gains: map[int64]model.Totals{}, Renewed: map[OwnedKey]bool{}, Growth: map[model.List]int64{}, ReleasedCopies: map[model.CopyKey]bool{}}
 	r.stored.LastUser = math.MaxInt64 // Until the site's row is loaded, no user is known to be new.
 	addTable(r, &r.Users, userSchema())
 	addTable(r, &r.Profiles, profileSchema())
@@ -84,7 +100,18 @@ func NewRows() *Rows {
 	addTable(r, &r.Follows, followSchema())
 	addTable(r, &r.Blocks, blockSchema())
 	addTable(r, &r.Reports, reportSchema())
-	addTable(r, &r.ReportsAt, reportTimeSchema())
+	addTable(r, &r.ReportsAt, reportIDSchema())
+	addTable(r, &r.Cases, caseSchema())
+	addTable(r, &r.Copies, copySchema())
+	addTable(r, &r.CopyKeys, copyKeySchema())
+	addTable(r, &r.Acts, actSchema())
+	addTable(r, &r.Comments, commentSchema())
+	addTable(r, &r.CommentHeads, commentHeadSchema())
+	addTable(r, &r.Spaces, spaceSchema())
+	addTable(r, &r.SpaceNums, spaceNumSchema())
+	addTable(r, &r.Members, memberSchema())
+	addTable(r, &r.ListSizes, listSizeSchema())
+	addTable(r, &r.Notifications, notificationSchema())
 	addTable(r, &r.Receipts, receiptSchema())
 	addTable(r, &r.Uploads, uploadSchema())
 	addTable(r, &r.StagedTexts, textSchema[string]("tf_staged_texts", "name"))
@@ -98,6 +125,15 @@ func NewRows() *Rows {
 	r.Reactions.absent = func(k ReactionKey) bool { return newUser(k.User) }
 	r.Reports.absent = func(k ReportKey) bool { return newUser(k.Reporter) }
 	r.Receipts.absent = func(k ReceiptKey) bool { return newUser(k.Author) }
+	r.Members.absent = func(p Pair) bool { return newUser(p.Actor) || p.Target == 0 }
+	r.Notifications.absent = func(k model.NotificationKey) bool { return newUser(k.User) }
+	r.ListSizes.absent = func(list model.List) bool {
+		user, owned := list.Owner()
+		return owned && newUser(user)
+	}
+	// Zero stands for no space, and no comment.
+	isZero := func(key int64) bool { return key == 0 }
+	r.Spaces.absent, r.CommentHeads.absent = isZero, isZero
 	return r
 }
 

@@ -127,13 +127,13 @@ func (tx *Tx) saves(to []statement) []statement {
 	for _, t := range tx.tables {
 		to = t.saves(tx.reader, to)
 	}
-	return tx.saveRenewed(to)
+	return tx.saveUnusedCopies(tx.saveRenewed(to))
 }
 
 // Commit saves all changes and appends to the log. If there was nothing to append, the commit that
 // it returns has no changes, and its position is the log's head.
 func (tx *Tx) Commit(ctx context.Context) (tier.Commit, error) {
-	statements, err := tx.saveEntries(ctx, tx.saveSite(tx.saves(tx.saveGains(nil))))
+	statements, err := tx.saveEntries(ctx, tx.saveSite(tx.saves(tx.saveGrowth(tx.saveGains(nil)))))
 	if err != nil {
 		return tier.Commit{}, failure(err)
 	}

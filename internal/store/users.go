@@ -37,6 +37,8 @@ type User struct {
 	Placeholder bool
 	// HasBlocked is set by the user's first block, and stays. It spares writers the search for blocks by anyone else.
 	HasBlocked bool
+	// ApproveFollows is part of the profile.
+	ApproveFollows bool
 }
 
 // After returns what an id that is nobody's now inherits from an erasure, if that is its latest.
@@ -57,20 +59,21 @@ type UserRow struct {
 
 // Profile is how the user appears to others.
 func (u UserRow) Profile() model.Profile {
-	return model.Profile{Num: u.Num, ID: u.ID, Nickname: u.Nickname, Avatar: u.Avatar, Bio: u.Bio, TagJSON: u.TagJSON}
+	return model.Profile{Num: u.Num, ID: u.ID, Nickname: u.Nickname, Avatar: u.Avatar, Bio: u.Bio, TagJSON: u.TagJSON, ApproveFollows: u.ApproveFollows}
 }
 
 // With returns the row with another profile.
 func (u UserRow) With(p model.Profile) UserRow {
+	u.ApproveFollows = p.ApproveFollows
 	return UserRow{User: u.User, Nickname: p.Nickname, Avatar: p.Avatar, Bio: p.Bio, TagJSON: p.TagJSON}
 }
 
 const (
-	userColumns    = "u.num, u.id, u.state, u.erased_at, u.placeholder, u.has_blocked"
+	userColumns    = "u.num, u.id, u.state, u.erased_at, u.placeholder, u.has_blocked, u.approve_follows"
 	selectErasures = "SELECT hash, erased_at, suspended FROM tf_erased"
 )
 
-// userID scans a user's id, which is empty once they are erased.
+// userID scans a user's id, which is empty once they are erased, or likewise a space's.
 type userID string
 
 func (id *userID) Scan(column any) error {
@@ -80,8 +83,15 @@ func (id *userID) Scan(column any) error {
 	return err
 }
 
+func nullIfEmpty(id string) any {
+	if id == "" {
+		return nil
+	}
+	return id
+}
+
 func userFields(u *User) []any {
-	return []any{&u.Num, (*userID)(&u.ID), &u.State, &u.ErasedAt, &u.Placeholder, &u.HasBlocked}
+	return []any{&u.Num, (*userID)(&u.ID), &u.State, &u.ErasedAt, &u.Placeholder, &u.HasBlocked, &u.ApproveFollows}
 }
 
 func userRowFields(u *UserRow) []any {
@@ -97,14 +107,10 @@ func userSchema() schema[string, User] {
 
 func profileSchema() schema[int64, UserRow] {
 	return schema[int64, UserRow]{
-		name: "tf_users", key: "num", columns: "id, state, erased_at, placeholder, has_blocked, nickname, avatar, bio, tags",
+		name: "tf_users", key: "num", columns: "id, state, erased_at, placeholder, has_blocked, approve_follows, nickname, avatar, bio, tags",
 		keyArgs: appendValue[int64], compare: cmp.Compare[int64],
 		args: func(args []any, u UserRow) []any {
-			var id any
-			if u.ID != "" {
-				id = u.ID
-			}
-			return append(args, id, int64(u.State), u.ErasedAt, u.Placeholder, u.HasBlocked, u.Nickname, u.Avatar, u.Bio, u.TagJSON)
+			return append(args, nullIfEmpty(u.ID), int64(u.State), u.ErasedAt, u.Placeholder, u.HasBlocked, u.ApproveFollows, u.Nickname, u.Avatar, u.Bio, u.TagJSON)
 		},
 		fields: userRowFields, keyOf: func(u UserRow) int64 { return u.Num },
 	}
@@ -147,7 +153,7 @@ func (r reader) Users(ctx context.Context, ids []string) (map[string]User, error
 	return users, err
 }
 
-// Accounts loads the ids that are in use or were erased, with their blocks.
+// Accounts loads the ids that are in use or were erased, with their blocks and memberships.
 func (r reader) Accounts(ctx context.Context, ids []string) (map[string]model.Account, error) {
 	users, err := r.Users(ctx, ids)
 	if err != nil {
@@ -158,9 +164,13 @@ func (r reader) Accounts(ctx context.Context, ids []string) (map[string]model.Ac
 		nums = append(nums, user.Num)
 	}
 	blocks, err := r.groups(ctx, nums, "SELECT actor, target FROM tf_blocks WHERE actor", "SELECT target, actor FROM tf_blocks WHERE target")
+	if err != nil {
+		return nil, err
+	}
+	memberships, err := r.memberships(ctx, nums)
 	accounts := make(map[string]model.Account, len(users))
 	for id, user := range users {
-		accounts[id] = model.Account{Num: user.Num, ErasedAt: user.ErasedAt, Blocks: blocks[user.Num]}
+		accounts[id] = model.Account{Num: user.Num, ErasedAt: user.ErasedAt, Blocks: blocks[user.Num], Memberships: memberships[user.Num]}
 	}
 	return accounts, err
 }
@@ -168,8 +178,10 @@ func (r reader) Accounts(ctx context.Context, ids []string) (map[string]model.Ac
 // Profiles loads the users who are not erased.
 func (r reader) Profiles(ctx context.Context, nums []int64) (map[int64]model.Profile, error) {
 	profiles := make(map[int64]model.Profile, len(nums))
-	return profiles, r.queryEach(ctx, in("SELECT num, id, nickname, avatar, bio, tags FROM tf_users WHERE id IS NOT NULL AND num"), anys(nums),
-		scanEach(func(p *model.Profile) []any { return []any{&p.Num, &p.ID, &p.Nickname, &p.Avatar, &p.Bio, &p.TagJSON} },
+	return profiles, r.queryEach(ctx, in("SELECT num, id, nickname, avatar, bio, tags, approve_follows FROM tf_users WHERE id IS NOT NULL AND num"), anys(nums),
+		scanEach(func(p *model.Profile) []any {
+			return []any{&p.Num, &p.ID, &p.Nickname, &p.Avatar, &p.Bio, &p.TagJSON, &p.ApproveFollows}
+		},
 			func(p model.Profile) { profiles[p.Num] = p }))
 }
 

@@ -3,9 +3,7 @@ package write
 import (
 	"context"
 	"fmt"
-	"maps"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -22,24 +20,30 @@ const (
 
 // Drift is a stored number that differs from what it counts.
 type Drift struct {
-	// Post is the id of the post that the number belongs to. If it is zero, User is that of the user.
-	Post int64
-	User string
-	// Field is likes or favs, and for a user any of [model.TotalNames].
+	// Post, Comment, List or User says what the number belongs to.
+	Post, Comment int64
+	List          model.List
+	User          string
+	// Field is likes, favs, comments, another reaction's name, size, or for a user any of [model.TotalNames].
 	Field          string
 	Stored, Actual int64
 }
 
 func (d Drift) String() string {
-	subject := fmt.Sprintf("post %d", d.Post)
-	if d.Post == 0 {
-		subject = fmt.Sprintf("user %q", d.User)
+	subject := fmt.Sprintf("user %q", d.User)
+	switch {
+	case d.Post != 0:
+		subject = fmt.Sprintf("post %d", d.Post)
+	case d.Comment != 0:
+		subject = fmt.Sprintf("comment %d", d.Comment)
+	case d.List != "":
+		subject = fmt.Sprintf("list %s", d.List)
 	}
 	return fmt.Sprintf("%s: %s is stored as %d, but is %d", subject, d.Field, d.Stored, d.Actual)
 }
 
-// Check recounts every post's reactions and every user's totals, reports each drift, and with repair
-// mends it. It returns the number of posts. It is safe beside running nodes.
+// Check recounts every thing's counts, every user's totals and the stored sizes of lists. It reports
+// each drift, and with repair mends it. It returns the number of posts. It is safe beside running nodes.
 func Check(ctx context.Context, s *store.Store, repair bool, report func(Drift)) (checked int, err error) {
 	c := checker{store: s, report: report}
 	if repair {
@@ -74,7 +78,11 @@ type checker struct {
 // counter is what a snapshot and a transaction both can count.
 type counter interface {
 	Heads(ctx context.Context, ids []int64) (map[int64]store.Head, error)
-	CountReactions(ctx context.Context, postNums []int64) (map[int64]model.Counts, error)
+	CommentHeads(ctx context.Context, ids []int64) (map[int64]model.Comment, error)
+	CountComments(ctx context.Context, posts []int64) (map[int64]int64, error)
+	CountEntries(ctx context.Context, lists []model.List) (map[model.List]int64, error)
+	ListSizes(ctx context.Context, lists []model.List) (map[model.List]int64, error)
+	CountReactions(ctx context.Context, nums []int64) (map[int64]model.Counts, error)
 	Counts(ctx context.Context, ids []int64) (map[int64]model.Counts, error)
 	Profiles(ctx context.Context, nums []int64) (map[int64]model.Profile, error)
 	Totals(ctx context.Context, nums []int64) (map[int64]model.Totals, error)
@@ -84,11 +92,16 @@ type counter interface {
 // run takes posts first, because totals are sums of their counts.
 func (c *checker) run(ctx context.Context) (posts int, err error) {
 	c.unmended = map[int64]model.Totals{}
-	if posts, err = c.walk(ctx, c.store.PostIDs, c.checkPosts); err != nil {
+	if posts, err = c.walk(ctx, c.store.PostIDs, c.checkThings(postMiscounts)); err != nil {
 		return posts, err
 	}
-	_, err = c.walk(ctx, c.store.UserNums, c.checkUsers)
-	return posts, err
+	if _, err = c.walk(ctx, c.store.CommentIDs, c.checkThings(commentMiscounts)); err != nil {
+		return posts, err
+	}
+	if _, err = c.walk(ctx, c.store.UserNums, c.checkUsers); err != nil {
+		return posts, err
+	}
+	return posts, c.checkSizes(ctx)
 }
 
 // walk checks all keys, a page at a time. It takes the newest first, where a drift is most likely to be seen.
@@ -108,76 +121,7 @@ func (c *checker) walk(ctx context.Context, page func(context.Context, int64, in
 	}
 }
 
-type miscount struct {
-	store.Head
-	stored, actual model.Counts
-}
-
-func miscounts(ctx context.Context, db counter, ids []int64) (wrong []miscount, err error) {
-	heads, err := db.Heads(ctx, ids)
-	if err != nil {
-		return nil, err
-	}
-	stored, err := db.Counts(ctx, ids)
-	if err != nil {
-		return nil, err
-	}
-	actual, err := db.CountReactions(ctx, distinct(slices.Collect(maps.Values(heads)), func(h store.Head) int64 { return h.Num }))
-	for _, id := range ids {
-		if head, exists := heads[id]; exists && stored[id] != actual[head.Num] {
-			wrong = append(wrong, miscount{head, stored[id], actual[head.Num]})
-		}
-	}
-	return wrong, err
-}
-
-func (c *checker) checkPosts(ctx context.Context, ids []int64) error {
-	var wrong []miscount
-	if err := c.store.View(ctx, func(ctx context.Context) (err error) {
-		wrong, err = miscounts(ctx, c.store, ids)
-		return err
-	}); err != nil {
-		return err
-	}
-	for _, m := range wrong {
-		for kind := range model.ReactionKinds {
-			c.compare(Drift{Post: m.ID, Field: kind.String() + "s", Stored: int64(m.stored[kind]), Actual: int64(m.actual[kind])})
-		}
-		if c.mend == nil {
-			c.unmended[m.Author] = c.unmended[m.Author].Plus(m.Received(m.stored)).Minus(m.Received(m.actual))
-		} else if err := c.mend(ctx, mendCounts(m.ID)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// mendCounts and mendTotals count again under the lock. They add the difference, which keeps what
-// other commands of their batch have changed.
-func mendCounts(id int64) *command {
-	var wrong []miscount
-	cmd := change(func(s *state) {
-		if _, exists := s.Heads.Get(id); !exists || len(wrong) == 0 {
-			return
-		}
-		before, _ := s.Counts.Get(id)
-		var after model.Counts
-		for kind := range after {
-			after[kind] = uint32(max(int64(before[kind])+int64(wrong[0].actual[kind])-int64(wrong[0].stored[kind]), 0))
-		}
-		s.setCounts(id, before, after)
-	})
-	cmd.load = func(s *state) {
-		s.Heads.Want(id)
-		s.Counts.Want(id)
-	}
-	cmd.query = func(ctx context.Context, db store.Reader) (err error) {
-		wrong, err = miscounts(ctx, db, []int64{id})
-		return err
-	}
-	return cmd
-}
-
+// mendTotals, like each command that mends, counts again under the lock and has its batch to itself.
 func mendTotals(user int64) *command {
 	var found []userTotals
 	cmd := change(func(s *state) {
@@ -213,10 +157,11 @@ func recountUsers(ctx context.Context, db counter, nums []int64) (users []userTo
 		lists = append(lists, model.FollowingList(num), model.FollowerList(num))
 	}
 	err = db.VisitHoldings(ctx, nums, lists, store.Holdings{
-		Post:   func(p *model.Post, counts model.Counts) { actual[p.Author] = actual[p.Author].Plus(p.Totals(counts)) },
-		Upload: func(u store.Upload) { actual[u.Owner] = actual[u.Owner].Plus(uploadTotals(u)) },
-		Blocks: func(user, count int64) { actual[user] = actual[user].Plus(model.Totals{Blocks: count}) },
-		List:   func(list model.List, length int64) { lengths[list] = length },
+		Post:    func(p *model.Post, counts model.Counts) { actual[p.Author] = actual[p.Author].Plus(p.Totals(counts)) },
+		Upload:  func(u store.Upload) { actual[u.Owner] = actual[u.Owner].Plus(uploadTotals(u)) },
+		Blocks:  func(user, count int64) { actual[user] = actual[user].Plus(model.Totals{Blocks: count}) },
+		Comment: func(user, size int64) { actual[user] = actual[user].Plus(model.Totals{TextBytes: size}) },
+		List:    func(list model.List, length int64) { lengths[list] = length },
 	})
 	for _, num := range nums {
 		if profile, exists := profiles[num]; exists {

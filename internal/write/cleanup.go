@@ -1,8 +1,8 @@
 package write
 
 import (
+	"cmp"
 	"context"
-	"slices"
 
 	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/internal/store"
@@ -19,29 +19,32 @@ const (
 	chunkBytes   = 1 << 20
 )
 
-// CleanUpNow removes all that is left of erased users and deleted posts. It leaves the deletion of
-// their blobs to the sweep, which it wakes.
+// CleanUpNow removes all that is left of erased users, deleted posts and deleted spaces, and finishes
+// closing cases and recounting spaces. It leaves the deletion of blobs to the sweep, which it wakes.
 func (w *Writer) CleanUpNow(ctx context.Context) error {
 	for {
-		erased, err := w.store.BeingErased(ctx)
-		if err != nil {
-			return err
-		}
-		purges, err := w.store.Purges(ctx, chunkRows)
-		if err != nil || len(erased)+len(purges) == 0 {
+		erased, erasedErr := w.store.BeingErased(ctx)
+		purges, purgesErr := w.store.Purges(ctx, chunkRows)
+		cases, casesErr := w.store.ClosingCases(ctx)
+		spaces, spacesErr := w.store.UnsettledSpaces(ctx)
+		if err := cmp.Or(erasedErr, purgesErr, casesErr, spacesErr); err != nil || len(erased)+len(purges)+len(cases)+len(spaces) == 0 {
 			return err
 		}
 		// In turn, so that a user with much to remove doesn't keep the others waiting.
-		for _, user := range erased {
-			if err := w.eraseChunk(ctx, user); err != nil {
-				return err
-			}
-		}
-		if err := w.purgeChunk(ctx, purges); err != nil {
+		if err := cmp.Or(each(ctx, erased, w.eraseChunk), w.purgeChunk(ctx, purges), each(ctx, cases, w.closeChunk), each(ctx, spaces, w.settleSpace)); err != nil {
 			return err
 		}
 		w.sweepSoon.fire()
 	}
+}
+
+func each[T any](ctx context.Context, items []T, do func(context.Context, T) error) error {
+	for _, item := range items {
+		if err := do(ctx, item); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // A removal finds one chunk of one sort of record, and gives the command that removes it, or nil.
@@ -76,8 +79,8 @@ func (w *Writer) purgeChunk(ctx context.Context, purges []store.Purge) error {
 	for _, p := range purges {
 		finished, err := w.removeChunk(ctx,
 			removing(func() ([]store.Upload, error) { return db.UploadsFor(ctx, p.Author, p.Post, chunkRecords) }, discardUploads),
-			removing(func() ([]store.Reaction, error) { return db.ReactionsTo(ctx, p.Num, chunkRows) }, removeReactions),
-			removing(func() ([]model.Report, error) { return db.ReportsAbout(ctx, p.Post, chunkRows) }, removeReports),
+			removing(func() ([]store.Reaction, error) { return db.ReactionsTo(ctx, []int64{p.Num}, chunkRows) }, removeReactions),
+			func() (*command, error) { return w.nextComments(ctx, p.Post) },
 		)
 		if err != nil {
 			return err
@@ -96,6 +99,19 @@ func (w *Writer) purgeChunk(ctx context.Context, purges []store.Purge) error {
 	}))
 }
 
+// nextComments gives the command that removes some of a deleted post's comments, or first the reactions to them.
+func (w *Writer) nextComments(ctx context.Context, post int64) (*command, error) {
+	comments, err := w.store.CommentsOn(ctx, post, chunkRows/2)
+	if err != nil || len(comments) == 0 {
+		return nil, err
+	}
+	reactions, err := w.store.ReactionsTo(ctx, distinct(comments, func(c model.Comment) int64 { return c.Num }), chunkRows)
+	if err != nil || len(reactions) > 0 {
+		return removeReactions(reactions), err
+	}
+	return removeComments(func(*model.Comment) *model.Comment { return nil })(comments), nil
+}
+
 // eraseChunk removes some of an erased user's records, or the user's own row once none are left.
 func (w *Writer) eraseChunk(ctx context.Context, user int64) error {
 	db := w.store
@@ -106,19 +122,27 @@ func (w *Writer) eraseChunk(ctx context.Context, user int64) error {
 		return func(entries []model.Entry) *command {
 			return forEach(entries, func(s *state, e model.Entry) { s.Follows.Want(pair(e.ID)) }, func(s *state, e model.Entry) []event {
 				follow, held := s.Follows.Get(pair(e.ID))
-				return eventIf(held, followEvent{Follow: follow})
+				return eventIf(held, followEvent{before: follow})
 			})
 		}
 	}
+	outward := func(other int64) store.Pair { return store.Pair{Actor: user, Target: other} }
+	inward := func(other int64) store.Pair { return store.Pair{Actor: other, Target: user} }
 	finished, err := w.removeChunk(ctx,
 		removing(func() ([]store.Upload, error) { return db.UploadsOf(ctx, user, chunkRecords) }, discardUploads),
 		removing(top(model.AuthorList(user), chunkRecords), removePosts),
 		removing(top(model.DraftList(user), chunkRecords), removePosts),
-		removing(top(model.FollowingList(user), chunkRows/2), follows(func(other int64) store.Pair { return store.Pair{Actor: user, Target: other} })),
-		removing(top(model.FollowerList(user), chunkRows/2), follows(func(other int64) store.Pair { return store.Pair{Actor: other, Target: user} })),
+		removing(func() ([]model.Comment, error) { return db.CommentsBy(ctx, user, chunkRows/2) }, removeComments(withoutAuthor)),
+		removing(func() ([]model.Report, error) { return db.ReportsAgainst(ctx, user, chunkRecords) }, removeReports),
+		removing(top(model.FollowingList(user), chunkRows/2), follows(outward)),
+		removing(top(model.RequestedList(user), chunkRows/2), follows(outward)),
+		removing(top(model.FollowerList(user), chunkRows/2), follows(inward)),
+		removing(top(model.RequestList(user), chunkRows/2), follows(inward)),
+		removing(top(model.JoinedList(user), chunkRows/2), removeMembers(outward)),
+		removing(func() ([]model.Notification, error) { return db.NotificationsOf(ctx, user, chunkRows) }, removeNotifications(func(*state, model.Notification) bool { return true })),
 		removing(func() ([]store.Pair, error) { return db.BlocksAround(ctx, user, chunkRows/2) }, removeBlocks),
 		removing(func() ([]store.Reaction, error) { return db.ReactionsBy(ctx, user, chunkRows) }, removeReactions),
-		removing(func() ([]model.Report, error) { return db.ReportsBy(ctx, user, chunkRows) }, removeReports),
+		removing(func() ([]model.Report, error) { return db.ReportsBy(ctx, user, chunkRecords) }, removeReports),
 		removing(func() ([]store.ReceiptKey, error) { return db.ReceiptsOf(ctx, user, chunkRows) }, removeReceipts(func(*state, store.Receipt) bool { return true })),
 	)
 	if !finished {
@@ -149,14 +173,20 @@ func removePosts(entries []model.Entry) *command {
 	return cmd
 }
 
+// upToChunkBytes returns the first items, up to the one that passes chunkBytes.
+func upToChunkBytes[T any](items []T, size func(T) int64) []T {
+	var bytes int64
+	for i, item := range items {
+		if bytes += size(item); bytes >= chunkBytes {
+			return items[:i+1]
+		}
+	}
+	return items
+}
+
 // discardUploads stops at a megabyte of staged text too.
 func discardUploads(uploads []store.Upload) *command {
-	var bytes int64
-	uploads = slices.DeleteFunc(uploads, func(u store.Upload) bool {
-		full := bytes >= chunkBytes
-		bytes += pick(u.State == store.UploadText, u.Size, 0)
-		return full
-	})
+	uploads = upToChunkBytes(uploads, func(u store.Upload) int64 { return pick(u.State == store.UploadText, u.Size, 0) })
 	return forEach(uploads, func(s *state, u store.Upload) { s.Uploads.Want(u.Key) }, func(s *state, u store.Upload) []event {
 		current, found := s.Uploads.Get(u.Key)
 		return eventIf(found, discard(current))
@@ -165,27 +195,13 @@ func discardUploads(uploads []store.Upload) *command {
 
 func (s *state) wantReactionRow(r store.Reaction) {
 	s.Reactions.Want(r.ReactionKey)
-	s.Heads.Want(r.Post)
-	s.Counts.Want(r.Post)
+	s.wantCounts(r.Thing)
 }
 
 func removeReactions(reactions []store.Reaction) *command {
 	return forEach(reactions, (*state).wantReactionRow, func(s *state, r store.Reaction) []event {
 		current, held := s.Reactions.Get(r.ReactionKey)
 		return eventIf(held, reactionEvent{Reaction: current})
-	})
-}
-
-func reportKey(r model.Report) store.ReportKey {
-	return store.ReportKey{Post: r.PostID, Reporter: r.Reporter}
-}
-
-func (s *state) wantReportRow(r model.Report) { s.Reports.Want(reportKey(r)) }
-
-func removeReports(reports []model.Report) *command {
-	return forEach(reports, (*state).wantReportRow, func(s *state, r model.Report) []event {
-		current, held := s.Reports.Get(reportKey(r))
-		return eventIf(held, reportEvent{Report: current})
 	})
 }
 

@@ -57,7 +57,8 @@ type actor struct {
 	isNew  bool
 }
 
-func (a actor) viewer() model.Viewer { return model.Viewer{Num: a.Num, Admin: a.caller.Admin} }
+// viewer leaves out a service's wider sight, which is for reading.
+func (a actor) viewer() model.Viewer { return model.Viewer{Num: a.Num, Moderator: a.caller.Moderator} }
 
 // A command is one write on its way through a batch.
 type command struct {
@@ -116,7 +117,7 @@ func (s *state) admit(c *model.Caller, evenIfSuspended bool) (actor, error) {
 	if err := (model.Account{ErasedAt: me.ErasedAt}).Admits(c); err != nil {
 		return me, err
 	}
-	if me.State == store.Suspended && !evenIfSuspended {
+	if me.State == store.Suspended && !evenIfSuspended && !c.Admin {
 		return me, errSuspended
 	}
 	if me.isNew = me.Num == 0; me.isNew {

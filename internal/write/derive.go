@@ -1,6 +1,8 @@
 package write
 
 import (
+	"slices"
+
 	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/internal/store"
 )
@@ -47,20 +49,82 @@ func (s *state) setEntry(list model.List, entry model.Entry, present bool) {
 	} else {
 		s.Entries.Remove(list, entry)
 	}
+	if list.Counted() {
+		s.Growth[list] += pick[int64](present, 1, -1)
+	}
 	if !s.bulk {
 		s.Emit(pick(present, model.EntryInserted, model.EntryRemoved)(list, entry))
 	}
 }
 
-// setCounts changes a thing's counts. The log gets only the batch's last.
-func (s *state) setCounts(thing int64, before, after model.Counts) {
-	for kind, total := range after {
-		if key := (store.CountKey{Thing: thing, Kind: model.Reaction(kind)}); total == 0 && before[kind] > 0 {
-			s.KindCounts.Delete(key)
-		} else if total != before[kind] {
-			s.KindCounts.Put(key, int64(total))
+// move takes a row from the places that it had to those that it has.
+func (s *state) move(before, after []model.Place) {
+	for _, place := range before {
+		if !slices.Contains(after, place) {
+			s.setEntry(place.List, place.Entry, false)
 		}
 	}
+	for _, place := range after {
+		if !slices.Contains(before, place) {
+			s.setEntry(place.List, place.Entry, true)
+		}
+	}
+}
+
+// wantCounts wants what recount reads.
+func (s *state) wantCounts(thing int64) {
+	if thing > 0 {
+		s.Heads.Want(thing)
+	} else {
+		s.CommentHeads.Want(model.CommentThing(thing))
+	}
+	s.Counts.Want(thing)
+}
+
+// recount changes a thing's counts, with the places and totals that follow from them. A thing that
+// is gone has no counts.
+func (s *state) recount(thing int64, change func(model.Counts) model.Counts) {
+	before, _ := s.Counts.Get(thing)
+	after := change(before)
+	if thing < 0 {
+		comment, exists := s.CommentHeads.Get(model.CommentThing(thing))
+		if !exists {
+			return
+		}
+		s.move(comment.Places(before), comment.Places(after))
+	} else {
+		head, exists := s.Heads.Get(thing)
+		if !exists {
+			return
+		}
+		if after.Active != before.Active {
+			s.move(head.AppendFeedPlaces(nil, thing, before.Active), head.AppendFeedPlaces(nil, thing, after.Active))
+		}
+		s.gain(head.Author, head.Received(after).Minus(head.Received(before)))
+	}
+	s.setCounts(thing, before, after)
+}
+
+// plus adds to a count. One that has drifted stops at zero.
+func plus(count uint32, added int64) uint32 { return uint32(max(int64(count)+added, 0)) }
+
+// step is 1 for what begins to hold, -1 for what ceases to, and else 0.
+func step(before, after bool) int64 { return pick[int64](after, 1, 0) - pick[int64](before, 1, 0) }
+
+// setCounts changes the rows of a thing's counts. The log gets only the batch's last.
+func (s *state) setCounts(thing int64, before, after model.Counts) {
+	save := func(kind model.Reaction, before, after int64) {
+		if key := (store.CountKey{Thing: thing, Kind: kind}); after == 0 && before != 0 {
+			s.KindCounts.Delete(key)
+		} else if after != before {
+			s.KindCounts.Put(key, after)
+		}
+	}
+	for kind := range max(before.Kinds(), after.Kinds()) {
+		save(kind, int64(before.Of(kind)), int64(after.Of(kind)))
+	}
+	save(store.CountComments, int64(before.Comments), int64(after.Comments))
+	save(store.CountActive, before.Active, after.Active)
 	if after != before {
 		s.Counts.Put(thing, after)
 	}
@@ -106,6 +170,16 @@ func (s *state) finish() {
 	for user, gain := range s.Gains {
 		if gain.UserCounts != (model.UserCounts{}) {
 			s.Emit(model.TotalsChanged(user))
+		}
+	}
+	for _, before := range s.notified {
+		after, _, _ := s.Notifications.Peek(before.NotificationKey)
+		s.move(before.Places(), after.Places())
+		s.Emit(model.NotificationChanged(before.NotificationKey))
+	}
+	for list, growth := range s.Growth {
+		if growth != 0 {
+			s.Emit(model.ListSizeChanged(list))
 		}
 	}
 	emitted := map[int64]bool{}

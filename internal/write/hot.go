@@ -101,7 +101,7 @@ func (w *Writer) recentPosts(ctx context.Context) (recent []model.Entry, err err
 			return nil, err
 		}
 		for _, entry := range found[0] {
-			if sanctions.Standing(model.AccessOf(entry.Mark).Author) == (model.Standing{}) {
+			if sanctions.Standing(model.AccessOf(entry).Author) == (model.Standing{}) {
 				recent = append(recent, entry)
 			}
 		}
@@ -115,7 +115,7 @@ func (w *Writer) recentPosts(ctx context.Context) (recent []model.Entry, err err
 // heat counts a fav as two likes. It falls with age, so that a day-old post needs about fifty times
 // the reactions of a new one.
 func heat(counts model.Counts, age time.Duration) float64 {
-	return (1 + float64(counts[model.Like]) + 2*float64(counts[model.Fav])) / math.Pow(max(age.Hours(), 0)+2, 1.5)
+	return (1 + float64(counts.Likes) + 2*float64(counts.Favs)) / math.Pow(max(age.Hours(), 0)+2, 1.5)
 }
 
 // addRanking stores a ranking, unless another node has just made one.

@@ -241,11 +241,14 @@ func (c *importChunk) wantReaction(r *store.Record, user, _ store.User) {
 	kind := reactionOf(r)
 	// Nobody holds a reaction whose count is zero.
 	if head, loaded, _ := c.Heads.Peek(r.PostID); loaded {
-		if counts, _ := c.Counts.Get(r.PostID); counts[kind] == 0 {
+		if counts, _ := c.Counts.Get(r.PostID); counts.Of(kind) == 0 {
 			c.Reactions.AssumeAbsent(store.ReactionKey{User: user.Num, Bit: kind.Bit(head.Num)})
 		}
 	}
-	c.state.wantReaction(user, r.PostID, kind)
+	c.Counts.Want(r.PostID)
+	if t, found := c.wantTarget(user, r.PostID); found {
+		c.Reactions.Want(store.ReactionKey{User: user.Num, Bit: kind.Bit(t.num)})
+	}
 }
 
 func (c *importChunk) addReaction(r *store.Record) Outcome {
@@ -258,7 +261,7 @@ func (c *importChunk) addReaction(r *store.Record) Outcome {
 	if _, present := c.Reactions.Get(key); present {
 		return SkippedPresent
 	}
-	reactionEvent{store.Reaction{ReactionKey: key, Post: r.PostID, Time: r.Time}, true}.derive(c.state)
+	reactionEvent{store.Reaction{ReactionKey: key, Thing: r.PostID, Time: r.Time}, true}.derive(c.state)
 	return Added
 }
 
@@ -266,7 +269,7 @@ func (c *importChunk) addReaction(r *store.Record) Outcome {
 // shares a time moves on by a microsecond.
 func (c *importChunk) wantReport(r *store.Record, user, _ store.User) {
 	c.wantToReport(user, r.PostID)
-	if _, present, _ := c.Reports.Peek(store.ReportKey{Post: r.PostID, Reporter: user.Num}); present {
+	if _, present, _ := c.Reports.Peek(store.ReportKey{Thing: r.PostID, Reporter: user.Num}); present {
 		return
 	}
 	c.nextReport = max(c.nextReport, r.Time-1)
@@ -279,12 +282,13 @@ func (c *importChunk) wantReport(r *store.Record, user, _ store.User) {
 
 func (c *importChunk) addReport(r *store.Record) Outcome {
 	user := c.user(r.User)
-	_, outcome := c.judge(user, r.PostID)
-	if _, present := c.Reports.Get(store.ReportKey{Post: r.PostID, Reporter: user.Num}); outcome != Added || present {
+	head, outcome := c.judge(user, r.PostID)
+	if _, present := c.Reports.Get(store.ReportKey{Thing: r.PostID, Reporter: user.Num}); outcome != Added || present {
 		return cmp.Or(outcome, SkippedPresent)
 	}
 	r.Time, c.lastReport = c.reportTimes[r], c.reportTimes[r]
-	reportEvent{model.Report{PostID: r.PostID, Reporter: c.mention(user).Num, Reason: r.Text, Time: r.Time}, true}.derive(c.state)
+	about := model.Subject{Thing: r.PostID, Post: r.PostID, Author: head.Author, Space: head.Space}
+	reportEvent{after: &model.Report{ID: r.Time, Time: r.Time, Subject: about, Reporter: c.mention(user).Num, Reason: r.Text}}.derive(c.state)
 	return Added
 }
 
@@ -293,7 +297,7 @@ func (c *importChunk) addFollow(r *store.Record) Outcome {
 	_, present := c.Follows.Get(pairOf(user, target))
 	outcome := cmp.Or(c.erased(user), c.erased(target), when(present, SkippedPresent), skipFor(c.checkFollow(user, target)))
 	if outcome == Added {
-		followEvent{Follow: store.Follow{Pair: pairOf(c.mention(user), c.mention(target)), Time: r.Time}, held: true}.derive(c.state)
+		followEvent{after: store.Follow{Pair: pairOf(c.mention(user), c.mention(target)), Time: r.Time}}.derive(c.state)
 	}
 	return outcome
 }

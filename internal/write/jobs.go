@@ -41,11 +41,12 @@ type job struct {
 func (w *Writer) jobs() []job {
 	return []job{
 		{name: "ranking the hot feed", trigger: make(trigger, 1), due: w.rankingDue, run: func(ctx context.Context) error { return w.rank(ctx, false) }},
-		{name: "removing erased users and deleted posts", trigger: w.cleanUpSoon, due: func(s store.Status) bool { return s.Leftovers }, run: w.CleanUpNow},
+		{name: "finishing erasures, deletions, dismissals and changes to spaces", trigger: w.cleanUpSoon, due: func(s store.Status) bool { return s.Leftovers }, run: w.CleanUpNow},
 		{name: "bringing back rows that are dated ahead", trigger: make(trigger, 1), due: w.redatingDue, run: w.redate},
 		{name: "watching the clock", first: time.Millisecond, interval: steadyTime, run: w.watchClock()},
-		{name: "sweeping uploads, idempotency keys and events", first: time.Minute, interval: time.Minute, trigger: w.sweepSoon, run: w.SweepNow},
+		{name: "sweeping uploads, idempotency keys, closed reports and events", first: time.Minute, interval: time.Minute, trigger: w.sweepSoon, run: w.SweepNow},
 		{name: "taking the metadata out of stored images", first: 2 * time.Second, interval: time.Hour, run: w.StripImagesNow},
+		{name: "removing old notifications", first: 20 * time.Minute, interval: 24 * time.Hour, run: w.ExpireNotificationsNow},
 		{name: "recounting", first: 10 * time.Minute, interval: time.Hour, run: func(ctx context.Context) error { return w.recount(ctx, recountPause) }},
 	}
 }

@@ -15,16 +15,21 @@ type postEvent struct {
 	body          body
 	// oldBody is the text that goes, if its images are to be renewed.
 	oldBody string
+	// active is the [model.Counts.Active] of a post that is imported.
+	active int64
 }
 
 func (e postEvent) derive(s *state) {
 	p := cmp.Or(e.after, e.before)
-	var counts model.Counts
+	counts := model.Counts{Active: e.active}
 	if e.before != nil {
 		counts, _ = s.Counts.Get(p.ID)
+	} else if e.active != 0 {
+		s.setCounts(p.ID, model.Counts{}, counts)
 	}
+	head, loaded, _ := s.Heads.Peek(p.ID)
 	e.saveRows(s, p, counts)
-	e.relist(s)
+	s.move(e.before.Places(counts.Active), e.after.Places(counts.Active))
 	s.gain(p.Author, e.after.Totals(counts).Minus(e.before.Totals(counts)))
 
 	if !s.noImages {
@@ -34,11 +39,8 @@ func (e postEvent) derive(s *state) {
 	// A node may have cached even that there is no such post.
 	s.Emit(model.PostChanged(p.ID)...)
 	if s.actor != nil {
-		author := s.actor.ID
-		if head, loaded, _ := s.Heads.Peek(p.ID); loaded {
-			author = head.By.ID
-		}
-		s.record(model.Event{Type: e.eventType(), Post: p.ID, Author: author})
+		author := pick(loaded, head.By.ID, s.actor.ID)
+		s.record(model.Event{Type: e.eventType(), Post: p.ID, Author: author, Space: s.spaceID(p.Space)})
 	}
 }
 
@@ -67,7 +69,7 @@ func (e postEvent) saveRows(s *state, p *model.Post, counts model.Counts) {
 	if e.before == nil {
 		s.Posts.AssumeAbsent(p.ID)
 	} else if head, loaded, _ := s.Heads.Peek(p.ID); loaded {
-		head.Access = p.Access
+		head.Access, head.Lock = p.Access, p.Lock
 		s.Heads.Put(p.ID, head)
 	}
 	s.Posts.Put(p.ID, *p)
@@ -79,29 +81,6 @@ func (e postEvent) saveRows(s *state, p *model.Post, counts model.Counts) {
 		s.Bodies.Put(p.ID, e.body.content)
 	case e.body.given && e.before != nil:
 		s.Bodies.Delete(p.ID)
-	}
-}
-
-// relist moves the post among the lists that its own fields put it in.
-func (e postEvent) relist(s *state) {
-	entriesOf := func(p *model.Post) (lists []model.List, entry model.Entry) {
-		if p != nil {
-			lists, entry.Rank = p.Lists()
-			entry.ID, entry.Mark = p.ID, p.Mark()
-		}
-		return lists, entry
-	}
-	oldLists, oldEntry := entriesOf(e.before)
-	newLists, newEntry := entriesOf(e.after)
-	for _, list := range oldLists {
-		if oldEntry != newEntry || !slices.Contains(newLists, list) {
-			s.setEntry(list, oldEntry, false)
-		}
-	}
-	for _, list := range newLists {
-		if oldEntry != newEntry || !slices.Contains(oldLists, list) {
-			s.setEntry(list, newEntry, true)
-		}
 	}
 }
 

@@ -3,28 +3,21 @@ package write
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"slices"
-	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/internal/store"
 	"github.com/tierfeed/tierfeed/tier"
 )
 
-// receiptLife is how long an idempotency key is remembered.
-const receiptLife = 24 * time.Hour
-
 // Created is the result of making a post.
 type Created struct {
 	ID int64
-	// Post and Author are as they were committed. Post is nil if an earlier request made it.
+	// Post, Author and Space are as they were committed. Post is nil if an earlier request made it.
 	Post   *model.Post
 	Author model.Profile
+	Space  model.Space
 }
 
 // CreatePost makes a post. Repeated with the same key, if one is given, it returns the same id,
@@ -38,20 +31,11 @@ func (w *Writer) CreatePost(ctx context.Context, c *model.Caller, fields model.F
 	if err := p.CheckWritten(nil); err != nil {
 		return Created{}, tier.Position{}, err
 	}
-	var receipt store.Receipt
-	if idempotencyKey != "" {
-		request, err := json.Marshal([]any{fields, draft})
-		if err != nil {
-			return Created{}, tier.Position{}, err
-		}
-		receipt.Name, receipt.Request = digest([]byte(idempotencyKey)), digest(request)
+	receipt, err := newReceipt(idempotencyKey, fields, draft)
+	if err != nil {
+		return Created{}, tier.Position{}, err
 	}
-	return run(ctx, w, c, createPost(p, newBody(fields.Content), receipt))
-}
-
-func digest(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
+	return run(ctx, w, c, createPost(p, fields, receipt))
 }
 
 // A body is a post's new text, searched for images before it is queued. The zero value is no change.
@@ -68,8 +52,9 @@ func newBody(content *string) body {
 	return body{true, *content, new(model.Post).UploadKeys(*content)}
 }
 
-// createPost takes a receipt without its author and post, or a zero one.
-func createPost(template model.Post, body body, receipt store.Receipt) rule[Created] {
+// createPost takes a post to which the fields have been applied.
+func createPost(template model.Post, fields model.Fields, receipt receipt) rule[Created] {
+	body := newBody(fields.Content)
 	template.Revision, template.BodySize = 1, int64(len(body.content))
 	return rule[Created]{
 		size: int(template.Totals(model.Counts{}).TextBytes),
@@ -77,33 +62,25 @@ func createPost(template model.Post, body body, receipt store.Receipt) rule[Crea
 			s.wantPostID()
 			s.Profiles.Want(me.Num)
 			s.Totals.Want(me.Num)
-			if receipt.Name != "" {
-				s.Receipts.Want(store.ReceiptKey{Author: me.Num, Name: receipt.Name})
-			}
+			s.wantForFields(me, fields, model.Post{})
+			receipt.want(s, me)
 		},
 		decide: func(s *state, me actor) (Created, []event, error) {
-			p, receipt := template, receipt
-			if p.Author, receipt.Author = me.Num, me.Num; receipt.Name != "" {
-				switch earlier, _ := s.Receipts.Get(receipt.ReceiptKey); {
-				case earlier.Expires <= s.now.UnixMicro(): // The key is new, or free again.
-				case earlier.Request == receipt.Request:
-					return Created{ID: earlier.Post}, nil, nil
-				default:
-					return Created{}, nil, model.Invalid(model.ReasonIdempotencyKeyReused, "Idempotency-Key", "this Idempotency-Key was used with another body")
-				}
+			if id, err := receipt.earlier(s, me); id != 0 || err != nil {
+				return Created{ID: id}, nil, err
 			}
-			if err := s.checkRoom(nil, &p); err != nil {
+			p := template
+			p.Author = me.Num
+			if err := cmp.Or(s.applyFields(me, fields, &model.Post{Access: model.Access{Draft: true}}, &p), s.checkRoom(nil, &p)); err != nil {
 				return Created{}, nil, err
 			}
 			if p.ID, p.Num, p.CreateTime = s.nextPostID(), s.nextPostNum(), s.nextTime(); !p.Draft {
 				p.PublishTime = p.CreateTime
 			}
-			events := []event{postEvent{after: &p, body: body}}
-			if receipt.Name != "" {
-				receipt.Post, receipt.Expires = p.ID, s.now.Add(receiptLife).UnixMicro()
-				events = append(events, rowEvent(func(s *state) { s.Receipts.Put(receipt.ReceiptKey, receipt) }))
-			}
-			return Created{p.ID, &p, s.rowOf(me).Profile()}, events, nil
+			space, _ := s.Spaces.Get(p.Space)
+			p.Uncounted = space.Closed()
+			events := s.mentionInPost(receipt.keep([]event{postEvent{after: &p, body: body}}, me, p.ID), &p, true)
+			return Created{p.ID, &p, s.rowOf(me).Profile(), space}, events, nil
 		},
 	}
 }
@@ -143,34 +120,55 @@ func (w *Writer) PublishPost(ctx context.Context, c *model.Caller, id int64, rev
 	return w.do(ctx, c, publish)
 }
 
-// editPost edits one of the caller's posts, and replaces its body if the fields have one.
+// editPost edits one of the caller's posts, and replaces its body if the fields have one. A moderator
+// may set some fields of another's.
 func editPost(id int64, fields model.Fields, edit func(*model.Post)) rule[none] {
 	body := newBody(fields.Content)
 	return rule[none]{
 		size: fields.TextBytes(),
-		load: func(s *state, me store.User) { s.wantToRevise(me, id, body.given) },
+		load: func(s *state, me store.User) {
+			s.wantForFields(me, fields, s.wantToRevise(me, id, body.given))
+			if fields.Space != nil {
+				s.Cases.Want(id)
+			}
+		},
 		decide: func(s *state, me actor) (none, []event, error) {
 			before, err := s.ownPost(me, id)
-			if err != nil {
+			moderating := errors.Is(err, errNotOwnPost) && fields.OpenToModerators() && s.moderates(me, before.Space)
+			if err != nil && !moderating {
 				return none{}, nil, err
 			}
 			after := before
 			edit(&after)
-			if err := cmp.Or(fields.CheckRevision(&before), after.CheckWritten(&before)); err != nil {
+			if err := cmp.Or(fields.CheckRevision(&before), after.CheckWritten(&before), s.applyFields(me, fields, &before, &after)); err != nil {
 				return none{}, nil, err
 			}
 			events, err := s.revise(before, after, body)
-			return none{}, events, err
+			switch {
+			case len(events) == 0:
+				return none{}, nil, err
+			case moderating:
+				events = append(events, s.act(me, model.ActEdit, model.Subject{Thing: id, Post: id, Author: after.Author, Space: after.Space}, ""))
+			default:
+				events = s.mentionInPost(events, &after, false)
+			}
+			if after.Space != before.Space {
+				events = s.moveCase(events, id, after.Space)
+			}
+			return none{}, events, nil
 		},
 	}
 }
 
-func (s *state) wantToRevise(me store.User, id int64, withBody bool) {
+// wantToRevise gives the post, once loaded.
+func (s *state) wantToRevise(me store.User, id int64, withBody bool) model.Post {
 	s.Counts.Want(id)
 	s.Totals.Want(me.Num)
-	if p, own := s.wantOwnPost(me, id); own && withBody {
+	p, own := s.wantOwnPost(me, id)
+	if own && withBody {
 		s.wantBody(p)
 	}
+	return p
 }
 
 // revise decides a post's new state. If nothing differs, there is no event.
@@ -185,7 +183,11 @@ func (s *state) revise(before, after model.Post, newText body) ([]event, error) 
 	}
 	edited := newText.given || before.Title != after.Title || before.Description != after.Description || before.Custom != after.Custom ||
 		!slices.Equal(before.Tags, after.Tags) || !slices.Equal(before.Images, after.Images)
-	if !edited && before.Access == after.Access && before.Pinned == after.Pinned {
+	if !after.Listed() || after.Space != before.Space {
+		after.PinTime = 0
+	}
+	if !edited && before.Access == after.Access && before.Pinned == after.Pinned && before.Lock == after.Lock &&
+		before.PinTime == after.PinTime && slices.Equal(before.Mentions, after.Mentions) {
 		return nil, nil
 	}
 	if err := s.checkRoom(&before, &after); err != nil {
@@ -194,10 +196,12 @@ func (s *state) revise(before, after model.Post, newText body) ([]event, error) 
 	if after.Revision++; after.Access != before.Access {
 		after.AccessRevision = after.Revision
 	}
-	if before.Draft && !after.Draft {
+	space, _ := s.Spaces.Get(after.Space)
+	if after.Uncounted = space.Closed(); before.Draft && !after.Draft {
 		after.PublishTime = s.nextTime()
 	} else if edited && !before.Draft {
-		after.EditTime = max(s.now.UnixMicro(), after.PublishTime)
+		// It names a version of the text in reports, so two edits never share one.
+		after.EditTime = max(s.now.UnixMicro(), after.PublishTime, before.EditTime+1)
 	}
 	return []event{postEvent{before: &before, after: &after, body: newText, oldBody: oldText}}, nil
 }
@@ -221,32 +225,6 @@ func (w *Writer) DeletePost(ctx context.Context, c *model.Caller, id int64) (tie
 				err = nil
 			}
 			return none{}, nil, err
-		},
-	})
-}
-
-// TakeDown takes a post down or restores it. It reaches posts that the admin can't see, so that
-// hiding a post for a while doesn't dodge it.
-func (w *Writer) TakeDown(ctx context.Context, c *model.Caller, id int64, down bool) (tier.Position, error) {
-	if err := checkAdmin(c); err != nil {
-		return tier.Position{}, err
-	}
-	return w.do(ctx, c, rule[none]{
-		removal: down,
-		load: func(s *state, _ store.User) {
-			s.Heads.Want(id)
-			s.Posts.Want(id)
-			s.Counts.Want(id)
-		},
-		decide: func(s *state, _ actor) (none, []event, error) {
-			if _, err := s.head(id); err != nil {
-				return none{}, nil, err
-			}
-			before, _ := s.Posts.Get(id)
-			after := before
-			after.TakenDown = down
-			events, err := s.revise(before, after, body{})
-			return none{}, events, err
 		},
 	})
 }

@@ -2,53 +2,101 @@ package write
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/internal/store"
 	"github.com/tierfeed/tierfeed/tier"
 )
 
-// React gives a reaction to a post that the caller can see, or takes one back from any post.
-func (w *Writer) React(ctx context.Context, c *model.Caller, id int64, kind model.Reaction, held bool) (changed bool, position tier.Position, err error) {
-	return run(ctx, w, c, react(id, kind, held))
+// React gives a reaction to a thing that the caller can see, or takes one back from any thing.
+func (w *Writer) React(ctx context.Context, c *model.Caller, thing int64, name string, held bool) (changed bool, position tier.Position, err error) {
+	kind, err := w.kinds.Named(name)
+	if err == nil && kind.Reaction == model.Fav && thing < 0 {
+		err = model.Invalid(model.ReasonInvalid, "entityType", "entityType must be knowpost for a fav")
+	}
+	if err != nil {
+		return false, position, err
+	}
+	return run(ctx, w, c, react(thing, kind, pick(kind.Reaction == model.Fav, nil, w.kinds.Shown), held))
 }
 
-func react(id int64, kind model.Reaction, held bool) rule[bool] {
+// react takes the other kinds that bear on this one, which may include it.
+func react(thing int64, kind model.Kind, others []model.Kind, held bool) rule[bool] {
+	if len(others) == 0 {
+		others = []model.Kind{kind}
+	}
 	return rule[bool]{
-		load: func(s *state, me store.User) { s.wantReaction(me, id, kind) },
+		load: func(s *state, me store.User) {
+			s.Counts.Want(thing)
+			t, found := s.wantTarget(me, thing)
+			if !found {
+				return
+			}
+			for _, other := range others {
+				s.Reactions.Want(store.ReactionKey{User: me.Num, Bit: other.Bit(t.num)})
+			}
+			if kind.Reaction != model.Fav {
+				s.Notifications.Want(model.NotifyReaction.For(t.Author, t.num))
+				s.Notifications.Want(model.NoteUnreacted.For(me.Num, t.num))
+			}
+		},
 		decide: func(s *state, me actor) (bool, []event, error) {
-			head, exists := s.Heads.Get(id)
-			if held {
-				if err := s.checkVisible(me, id); err != nil {
-					return false, nil, err
+			if !held {
+				t, gone := s.target(thing)
+				if gone != nil {
+					return false, nil, nil
 				}
-			} else if !exists {
-				return false, nil, nil
+				events := s.setReaction(me, t, kind, others, false)
+				return len(events) > 0, events, nil
 			}
-			key := store.ReactionKey{User: me.Num, Bit: kind.Bit(head.Num)}
-			reaction, wasHeld := s.Reactions.Get(key)
-			if wasHeld == held {
-				return false, nil, nil
+			t, err := s.visibleTarget(me, thing, false)
+			if err != nil {
+				return false, nil, err
 			}
-			if held {
-				reaction = store.Reaction{ReactionKey: key, Post: id, Time: s.now.UnixMicro()}
-				if kind == model.Fav { // Its time is its rank among the user's favourites.
-					reaction.Time = s.nextTime()
-				}
-			}
-			return true, []event{reactionEvent{reaction, held}}, nil
+			events := s.setReaction(me, t, kind, others, true)
+			return len(events) > 0, events, nil
 		},
 	}
 }
 
-func (s *state) wantReaction(me store.User, id int64, kind model.Reaction) {
-	s.Counts.Want(id)
-	if head, found := s.wantHead(me, id); found {
-		s.Reactions.Want(store.ReactionKey{User: me.Num, Bit: kind.Bit(head.Num)})
+// setReaction also takes back the reactions that the kind excludes. The author hears of a user once,
+// however many kinds they give.
+func (s *state) setReaction(me actor, t target, kind model.Kind, all []model.Kind, held bool) (events []event) {
+	key := store.ReactionKey{User: me.Num, Bit: kind.Bit(t.num)}
+	if _, wasHeld := s.Reactions.Get(key); wasHeld == held {
+		return nil
 	}
+	var wasTold, isTold bool
+	var toldAt int64
+	for _, other := range all {
+		reaction, has := s.Reactions.Get(store.ReactionKey{User: me.Num, Bit: other.Bit(t.num)})
+		ends := has && (other.Reaction == kind.Reaction || held && slices.Contains(kind.Excludes, other.Reaction))
+		if ends {
+			events = append(events, reactionEvent{reaction, false})
+		}
+		if has && other.Notifies() {
+			wasTold, isTold, toldAt = true, isTold || !ends, reaction.Time
+		}
+	}
+	if held {
+		reaction := store.Reaction{ReactionKey: key, Thing: t.Thing, Time: s.now.UnixMicro()}
+		if kind.Reaction == model.Fav { // Its time is its rank among the user's favourites.
+			reaction.Time = s.nextTime()
+		}
+		events, isTold = append(events, reactionEvent{reaction, true}), isTold || kind.Notifies()
+	}
+	news, undone := model.NotifyReaction.For(t.Author, t.num), model.NoteUnreacted.For(me.Num, t.num)
+	switch {
+	case isTold && !wasTold:
+		return s.tell(events, model.Notification{NotificationKey: news, Post: t.Post, Comment: t.Comment()}, me.Num, s.told(undone))
+	case wasTold && !isTold:
+		return s.untell(events, news, undone, toldAt)
+	}
+	return events
 }
 
-// reactionEvent is a reaction that is given or taken back. Its post's head and counts must have been loaded.
+// reactionEvent is a reaction that is given or taken back. What [state.wantCounts] wants must have been loaded.
 type reactionEvent struct {
 	store.Reaction
 	held bool
@@ -62,23 +110,18 @@ func (e reactionEvent) derive(s *state) {
 		s.Reactions.Delete(e.ReactionKey)
 	}
 	if kind == model.Fav {
-		s.setEntry(model.FavoriteList(e.User), model.Entry{Rank: e.Time, ID: e.Post}, e.held)
+		s.setEntry(model.FavoriteList(e.User), model.Entry{Rank: e.Time, ID: e.Thing}, e.held)
 	}
 	if !s.bulk {
 		s.Emit(model.ReactionChanged(e.User, num, kind, e.held))
 	}
-	head, exists := s.Heads.Get(e.Post)
-	if !exists {
-		return // A deleted post has no counts.
+	s.recount(e.Thing, func(counts model.Counts) model.Counts {
+		counts.Set(kind, plus(counts.Of(kind), step(!e.held, e.held)))
+		return counts
+	})
+	if s.actor != nil {
+		recorded := s.eventAbout(pick(e.held, model.ReactionCreated, model.ReactionDeleted), e.Thing)
+		recorded.Kind = s.Site.KindName(kind)
+		s.record(recorded)
 	}
-	before, _ := s.Counts.Get(e.Post)
-	after := before
-	if e.held {
-		after[kind]++
-	} else if after[kind] > 0 { // A count that has drifted stops at zero.
-		after[kind]--
-	}
-	s.setCounts(e.Post, before, after)
-	s.gain(head.Author, head.Received(after).Minus(head.Received(before)))
-	s.record(model.Event{Type: pick(e.held, model.ReactionCreated, model.ReactionDeleted), Post: e.Post, Author: head.By.ID, Kind: kind.String()})
 }

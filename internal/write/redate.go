@@ -76,14 +76,37 @@ func redating(future store.Future) (commands []*command) {
 	isFuture := func(s *state, micros int64) bool { return micros > futureFrom(s.now) }
 	commands = inChunks(commands, future.Posts, func(s *state, p model.Post) {
 		s.Posts.Want(p.ID)
-		s.Counts.Want(p.ID)
+		s.wantCounts(p.ID)
 	}, func(s *state, p model.Post) []event {
 		before, found := s.Posts.Get(p.ID)
 		after, now := before, s.nextTime()
 		for _, micros := range []*int64{&after.CreateTime, &after.PublishTime, &after.EditTime} {
 			*micros = pick(isFuture(s, *micros), now, *micros)
 		}
-		return eventIf(found, postEvent{before: &before, after: &after})
+		return pick(found, []event{postEvent{before: &before, after: &after}, rowEvent(func(s *state) {
+			s.recount(p.ID, func(counts model.Counts) model.Counts {
+				counts.Active = pick(isFuture(s, counts.Active), now, counts.Active)
+				return counts
+			})
+		})}, nil)
+	})
+	commands = inChunks(commands, future.Comments, func(s *state, c model.Comment) { s.wantWholeComment(c.ID) }, func(s *state, c model.Comment) []event {
+		before, found := s.Comments.Get(c.ID)
+		after, now := before, s.nextTime()
+		for _, micros := range []*int64{&after.CreateTime, &after.EditTime} {
+			*micros = pick(isFuture(s, *micros), now, *micros)
+		}
+		return eventIf(found, commentEvent{&before, &after})
+	})
+	commands = inChunks(commands, future.Acts, func(s *state, a model.Act) { s.Acts.Want(a.Time) }, func(s *state, a model.Act) []event {
+		before, found := s.Acts.Get(a.Time)
+		a.Time = s.nextTime()
+		return eventIf(found, actEvent{before, a})
+	})
+	commands = inChunks(commands, future.Notifications, (*state).wantNotificationRow, func(s *state, n model.Notification) []event {
+		n, found := s.Notifications.Get(n.NotificationKey)
+		n.Time = s.nextTime()
+		return eventIf(found, notificationEvent{Notification: n})
 	})
 	commands = inChunks(commands, future.Reactions, (*state).wantReactionRow, func(s *state, r store.Reaction) []event {
 		before, held := s.Reactions.Get(r.ReactionKey)
@@ -92,14 +115,15 @@ func redating(future store.Future) (commands []*command) {
 	})
 	commands = inChunks(commands, future.Follows, func(s *state, f store.Follow) { s.Follows.Want(f.Pair) }, func(s *state, f store.Follow) []event {
 		before, held := s.Follows.Get(f.Pair)
-		f.Time = s.nextTime()
-		return pick(held, []event{followEvent{Follow: before}, followEvent{Follow: f, held: true}}, nil)
-	})
-	commands = inChunks(commands, future.Reports, (*state).wantReportRow, func(s *state, r model.Report) []event {
-		before, held := s.Reports.Get(reportKey(r))
 		after := before
 		after.Time = s.nextTime()
-		return pick(held, []event{reportEvent{before, false}, reportEvent{after, true}}, nil)
+		return eventIf(held, followEvent{before: before, after: after})
+	})
+	commands = inChunks(commands, future.Reports, (*state).wantReportRow, func(s *state, r model.Report) []event {
+		before, held := s.Reports.Get(store.KeyOfReport(r))
+		after := before
+		after.Time = s.nextTime()
+		return eventIf(held, reportEvent{before: &before, after: &after})
 	})
 	commands = inChunks(commands, future.Erasures, func(s *state, e model.Erasure) { s.Erasures.Want(e.Hash) }, func(s *state, e model.Erasure) []event {
 		erasure, found := s.Erasures.Get(e.Hash)

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -9,8 +10,11 @@ import (
 	"github.com/tierfeed/tierfeed/tier"
 )
 
-// Report files the caller's complaint about a post that they can see. Only their first one is kept.
-func (w *Writer) Report(ctx context.Context, c *model.Caller, id int64, reason string) (tier.Position, error) {
+var errReportLimit = model.PastLimit(model.ReasonReportLimit, "", model.MaxOpenReports, "a user can have at most %d open reports", model.MaxOpenReports)
+
+// Report files the caller's complaint about a thing that they can see, or could but for a block. It
+// keeps a copy of the text. A second one adds its reason to the first, and reopens that.
+func (w *Writer) Report(ctx context.Context, c *model.Caller, thing int64, reason string) (tier.Position, error) {
 	if strings.TrimSpace(reason) == "" {
 		return tier.Position{}, model.Invalid(model.ReasonRequired, "reason", "reason is required")
 	}
@@ -18,39 +22,148 @@ func (w *Writer) Report(ctx context.Context, c *model.Caller, id int64, reason s
 		return tier.Position{}, err
 	}
 	return w.do(ctx, c, rule[none]{
-		load: func(s *state, me store.User) { s.wantToReport(me, id) },
+		load: func(s *state, me store.User) {
+			s.wantToReport(me, thing)
+			s.ListSizes.Want(model.FiledList(me.Num))
+			s.wantText(thing)
+		},
 		decide: func(s *state, me actor) (none, []event, error) {
-			if err := s.checkVisible(me, id); err != nil {
+			t, err := s.visibleTarget(me, thing, true)
+			if err != nil {
 				return none{}, nil, err
 			}
-			if _, reported := s.Reports.Get(store.ReportKey{Post: id, Reporter: me.Num}); reported {
+			before, filed := s.Reports.Get(store.ReportKey{Thing: thing, Reporter: me.Num})
+			if (!filed || before.Closed != 0) && s.size(model.FiledList(me.Num)) >= model.MaxOpenReports {
+				return none{}, nil, errReportLimit
+			}
+			text := s.text(thing)
+			after := model.Report{ID: before.ID, Time: before.Time, Subject: t.Subject, Reporter: me.Num, Version: before.Version, LaterVersion: text.Version}
+			after.Reason = addReason(before.Reason, reason)
+			if about, _ := s.Cases.Get(thing); after == before && about.Holds(&before) {
 				return none{}, nil, nil
 			}
-			return none{}, []event{reportEvent{model.Report{PostID: id, Reporter: me.Num, Reason: reason, Time: s.nextTime()}, true}}, nil
+			if after.Time = s.nextTime(); !filed {
+				after.ID, after.Version = after.Time, text.Version
+			}
+			_, kept := s.CopyKeys.Get(text.CopyKey)
+			return none{}, []event{reportEvent{before: pick(filed, &before, nil), after: &after, copies: pick(kept, nil, []store.Copy{text})}}, nil
 		},
 	})
 }
 
-func (s *state) wantToReport(me store.User, id int64) {
-	s.wantHead(me, id)
-	s.Reports.Want(store.ReportKey{Post: id, Reporter: me.Num})
+// addReason leaves out a repeat. Past the limit, the oldest reasons make room.
+func addReason(reasons, reason string) string {
+	if reasons == "" {
+		return reason
+	} else if strings.Contains("\n"+reasons+"\n", "\n"+reason+"\n") {
+		return reasons
+	}
+	all := []rune(reasons + "\n" + reason)
+	return string(all[max(len(all)-model.MaxReasons, 0):])
 }
 
-// reportEvent is a report that is filed or removed. No other has its time.
+func (s *state) wantToReport(me store.User, thing int64) {
+	s.wantTarget(me, thing)
+	s.Reports.Want(store.ReportKey{Thing: thing, Reporter: me.Num})
+	s.Cases.Want(thing)
+}
+
+// wantText wants a thing's text, and whether a copy of that is kept.
+func (s *state) wantText(thing int64) {
+	if thing < 0 {
+		if c, found := s.Comments.Want(model.CommentThing(thing)); found {
+			s.CopyKeys.Want(model.CopyKey{Thing: thing, Version: c.EditTime})
+		}
+	} else if p, found := s.Posts.Want(thing); found {
+		s.wantBody(p)
+		s.CopyKeys.Want(model.CopyKey{Thing: thing, Version: p.EditTime})
+	}
+}
+
+// text gives what a thing that exists says now.
+func (s *state) text(thing int64) store.Copy {
+	if thing < 0 {
+		c, _ := s.Comments.Get(model.CommentThing(thing))
+		return store.Copy{CopyKey: model.CopyKey{Thing: thing, Version: c.EditTime}, Text: model.Text{Content: c.Content}}
+	}
+	p, _ := s.Posts.Get(thing)
+	return store.Copy{CopyKey: model.CopyKey{Thing: thing, Version: p.EditTime}, Text: model.Text{Title: p.Title, Description: p.Description, Content: s.bodyOf(p)}}
+}
+
+func (s *state) wantReportRow(r model.Report) {
+	s.Reports.Want(store.KeyOfReport(r))
+	s.Cases.Want(r.Thing)
+}
+
+// closeReport gives the event that closes a report, unless that has changed since it was read.
+func (s *state) closeReport(r model.Report, quiet bool) []event {
+	current, _ := s.Reports.Get(store.KeyOfReport(r))
+	closed := r
+	closed.Closed = s.now.UnixMicro()
+	return eventIf(current == r && r.Closed == 0, reportEvent{before: &r, after: &closed, quiet: quiet})
+}
+
+func removeReports(reports []model.Report) *command {
+	return forEach(reports, (*state).wantReportRow, func(s *state, r model.Report) []event {
+		current, _ := s.Reports.Get(store.KeyOfReport(r))
+		return eventIf(current == r, reportEvent{before: &r})
+	})
+}
+
+// reportEvent is a report that is filed (before is nil), changed, or removed (after is nil). Its case
+// must have been loaded.
 type reportEvent struct {
-	model.Report
-	held bool
+	before, after *model.Report
+	// copies are those of its texts that are not yet kept.
+	copies []store.Copy
+	// quiet stores no event, since its case has one.
+	quiet bool
 }
 
 func (e reportEvent) derive(s *state) {
-	key := store.ReportKey{Post: e.PostID, Reporter: e.Reporter}
-	if e.held {
-		s.Reports.Put(key, e.Report)
-		head, _, _ := s.Heads.Peek(e.PostID)
-		s.record(model.Event{Type: model.ReportCreated, Post: e.PostID, Author: head.By.ID})
+	r := cmp.Or(e.after, e.before)
+	if e.after == nil {
+		s.Reports.Delete(store.KeyOfReport(*r))
 	} else {
-		s.Reports.Delete(key)
+		s.Reports.Put(store.KeyOfReport(*r), *r)
 	}
-	s.setEntry(model.ReportList, model.Entry{Rank: e.Time, ID: e.Time}, e.held)
-	s.Emit(model.ReportChanged(e.Time))
+	s.move(e.before.Places(), e.after.Places())
+	s.Emit(model.ReportChanged(r.ID))
+	e.keepCopies(s)
+
+	before, _ := s.Cases.Get(r.Thing)
+	after, opened := before, step(before.Holds(e.before), before.Holds(e.after))
+	if after.Open += opened; before.Holds(e.after) {
+		after.Subject = r.Subject
+	}
+	caseEvent{before, after}.derive(s)
+	if !e.quiet && e.after != nil {
+		s.recordReport(pick(e.before == nil, model.ReportCreated, model.ReportUpdated), r.Subject)
+	}
+}
+
+func (e reportEvent) keepCopies(s *state) {
+	for _, text := range e.copies {
+		s.Copies.Put(text.CopyKey, text)
+		s.CopyKeys.Put(text.CopyKey, text.CopyKey)
+		s.Emit(model.CopyChanged(text.CopyKey))
+	}
+	if e.before == nil {
+		return
+	}
+	for _, key := range e.before.Copies() {
+		if e.after == nil || key.Version != e.after.Version && key.Version != e.after.LaterVersion {
+			s.ReleasedCopies[key] = true
+			s.Emit(model.CopyChanged(key))
+		}
+	}
+}
+
+func (s *state) recordReport(kind model.EventType, about model.Subject) {
+	recorded := s.eventAbout(kind, about.Thing)
+	recorded.Post, recorded.Comment = about.Post, about.Comment()
+	if author, loaded, _ := s.Profiles.Peek(about.Author); loaded {
+		recorded.Author = author.ID
+	}
+	s.record(recorded)
 }

@@ -26,6 +26,8 @@ type state struct {
 	// bodies are the posts whose stored bodies are wanted, and bodyBytes their size, by author.
 	bodies    map[int64]bool
 	bodyBytes textBudget[int64]
+	// notified holds each notification that the batch has changed, as it was before.
+	notified map[model.NotificationKey]model.Notification
 }
 
 func (s *state) begin(now time.Time) { s.now, s.firstID = now, max(s.Site.LastID+1, now.UnixMilli()) }
@@ -47,7 +49,7 @@ func (s *state) wantPostID() {
 	}
 }
 
-// nextPostID returns an id that no post has or had: a millisecond later than the last id's, followed
+// nextPostID returns an id that no post or comment has or had: a millisecond later than the last id's, followed
 // by random bits.
 func (s *state) nextPostID() int64 {
 	// An import may have brought any id.
@@ -120,6 +122,12 @@ func (s *state) rowOf(me actor) store.UserRow {
 func (s *state) totals(user int64) model.Totals {
 	stored, _ := s.Totals.Get(user)
 	return stored.Plus(s.Gains[user])
+}
+
+// size gives the length of a list that is [model.List.Counted], with the batch's changes so far.
+func (s *state) size(list model.List) int64 {
+	stored, _ := s.ListSizes.Get(list)
+	return stored + s.Growth[list]
 }
 
 // checkQuota refuses a write that adds bytes which a user has no room for.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/internal/store"
 )
 
@@ -13,7 +14,7 @@ const blobRetry = 10 * time.Minute
 // eventLife is how long events are kept.
 const eventLife = 7 * 24 * time.Hour
 
-// SweepNow deletes the idempotency keys and events that have expired, and the uploads that nothing
+// SweepNow deletes the idempotency keys, closed reports and events that have expired, and the uploads that nothing
 // has named for a day or whose post or owner is gone.
 func (w *Writer) SweepNow(ctx context.Context) error {
 	db := w.store
@@ -22,6 +23,9 @@ func (w *Writer) SweepNow(ctx context.Context) error {
 		func() (*command, error) { return w.nextRenewals(ctx) },
 		func() (*command, error) { return w.nextUploads(ctx) },
 		removing(func() ([]store.ReceiptKey, error) { return db.ExpiredReceipts(ctx, w.now().UnixMicro(), chunkRows) }, removeReceipts(expired)),
+		removing(func() ([]model.Report, error) {
+			return db.ReportsClosedBy(ctx, w.now().Add(-model.ReportLife).UnixMicro(), chunkRecords)
+		}, removeReports),
 		func() (*command, error) {
 			seq, err := db.OldEvents(ctx, w.now().Add(-eventLife).UnixMicro(), chunkRows)
 			return pick(seq != 0, change(func(s *state) { s.DeleteEvents(seq) }), nil), err

@@ -50,7 +50,7 @@ func (w *Writer) Presign(ctx context.Context, c *model.Caller, postID int64, ima
 	}
 	key := newKey()
 	fields, err := binary.Append(nil, binary.BigEndian, g)
-	if !image && !c.Admin {
+	if !image && !c.Moderator {
 		fields = append(fields, c.ID...)
 	}
 	return Ticket{key, w.store.SigningKey().Sign(ticketPurpose(key), fields)}, position, err
@@ -60,7 +60,7 @@ func (w *Writer) Presign(ctx context.Context, c *model.Caller, postID int64, ima
 type Terms struct {
 	// Image is set for an image, which is never held in memory.
 	Image bool
-	// UserID is whose write limit a body counts against. It is empty for an image, and for an admin.
+	// UserID is whose write limit a body counts against. It is empty for an image, and for a moderator.
 	UserID string
 }
 

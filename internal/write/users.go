@@ -53,58 +53,6 @@ func changeUser(before, after store.UserRow) (model.Profile, []event, error) {
 	return after.Profile(), []event{userEvent{before, after}}, after.Profile().CheckWritten(before.Profile())
 }
 
-func (s *state) wantRowByID(id string) { s.Profiles.Want(s.wantUser(id).Num) }
-
-// EditUser sets those parts of a user's profile that are given, and their suspension unless it is nil.
-func (w *Writer) EditUser(ctx context.Context, c *model.Caller, userID string, fields model.ProfileFields, suspended *bool) (model.Profile, tier.Position, error) {
-	if err := cmp.Or(checkAdmin(c), model.CheckUserID("id", userID), fields.Check()); err != nil {
-		return model.Profile{}, tier.Position{}, err
-	}
-	return run(ctx, w, c, rule[model.Profile]{
-		removal: suspended != nil && *suspended,
-		load:    func(s *state, _ store.User) { s.wantRowByID(userID) },
-		decide: func(s *state, _ actor) (model.Profile, []event, error) {
-			user := s.user(userID)
-			if user.Num == 0 {
-				if user.State != store.Suspended || suspended == nil || *suspended {
-					return model.Profile{}, nil, model.ErrNoUser
-				}
-				// This lifts a suspension that has outlived its user's erasure. The later time makes it the last word.
-				user.State, user.ErasedAt = store.Active, user.ErasedAt+1
-				return model.Profile{ID: userID}, []event{erasureEvent{user}}, nil
-			}
-			before, _ := s.Profiles.Get(user.Num)
-			after := edited(before, func(p *model.Profile) { fields.Apply(p, w.links) })
-			if suspended != nil {
-				after.State = pick(*suspended, store.Suspended, store.Active)
-			}
-			return changeUser(before, after)
-		},
-	})
-}
-
-// EraseUser hides a user and all that is theirs, and has it removed in the background. Their id is
-// free for a new user with a later token, who inherits only a suspension.
-func (w *Writer) EraseUser(ctx context.Context, c *model.Caller, userID string) (tier.Position, error) {
-	if err := cmp.Or(checkAdmin(c), model.CheckUserID("id", userID)); err != nil {
-		return tier.Position{}, err
-	}
-	defer w.cleanUpSoon.fire()
-	return w.do(ctx, c, rule[none]{
-		removal: true,
-		load:    func(s *state, _ store.User) { s.wantRowByID(userID) },
-		decide: func(s *state, _ actor) (none, []event, error) {
-			user := s.user(userID)
-			if user.Num == 0 {
-				return none{}, nil, pick(user.ErasedAt == 0, model.ErrNoUser, nil) // A repeat succeeds.
-			}
-			before, _ := s.Profiles.Get(user.Num)
-			user.ErasedAt = max(s.now.Unix(), user.ErasedAt+1)
-			return none{}, []event{erasureEvent{user}, userEvent{before, store.UserRow{User: store.User{Num: user.Num, State: store.Erased}}}}, nil
-		},
-	})
-}
-
 // userEvent is a user who is new (before is zero), changed or erased.
 type userEvent struct{ before, after store.UserRow }
 
@@ -128,6 +76,9 @@ func (e userEvent) derive(s *state) {
 	}
 	if after.State != before.State {
 		s.Emit(model.StandingChanged(num))
+		if after.State == store.Suspended || before.State == store.Suspended {
+			s.setEntry(model.SuspendedList, model.Entry{ID: num}, after.State == store.Suspended)
+		}
 	}
 	if before.Avatar != after.Avatar || before.Bio != after.Bio {
 		s.renewImages(num, append(before.Profile().UploadKeys(), after.Profile().UploadKeys()...))

@@ -29,6 +29,8 @@ type Options struct {
 	// Blobs holds images. Without it they are refused.
 	Blobs blob.Store
 	Links model.Links
+	// Kinds are the reactions that users may give.
+	Kinds model.Kinds
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger
 }
@@ -39,6 +41,7 @@ type Writer struct {
 	cache  *tier.Cache
 	blobs  blob.Store
 	links  model.Links
+	kinds  model.Kinds
 	logger *slog.Logger
 
 	queue chan *command
@@ -63,7 +66,7 @@ func New(opts Options) *Writer {
 // start starts a writer without its jobs.
 func start(opts Options) *Writer {
 	w := &Writer{
-		store: opts.Store, cache: opts.Cache, blobs: opts.Blobs, links: opts.Links,
+		store: opts.Store, cache: opts.Cache, blobs: opts.Blobs, links: opts.Links, kinds: opts.Kinds,
 		logger: cmp.Or(opts.Logger, slog.Default()),
 		queue:  make(chan *command, maxQueued), cleanUpSoon: make(trigger, 1), sweepSoon: make(trigger, 1),
 	}

@@ -13,5 +13,7 @@ func changes() []change {
 		moveTagEntries(),
 		oneWritePath(),
 		markStrippedImages(),
+		conversations(),
+		addWebhooks(),
 	)
 }

@@ -1,0 +1,76 @@
+package model
+
+import "time"
+
+// NotificationLife is how long a notification is kept.
+const NotificationLife = 90 * 24 * time.Hour
+
+// NotificationKind says what a user is told of. The numbers are stored.
+type NotificationKind uint8
+
+// Each has a number with it in an id: the Num of the thing that it is about, unless it says otherwise.
+const (
+	NotifyComment NotificationKind = iota + 1
+	NotifyReply
+	NotifyMention
+	NotifyReaction
+	// NotifyFollow has the day, and NotifyRequest the number of the user who asks.
+	NotifyFollow
+	NotifyRequest
+	NotifyTakedown
+
+	// The rest are never listed. NoteRead has no number, and its Time is how far its user has read.
+	NoteRead
+	// NoteUnreacted and NoteUnfollowed, which has the other's number, remember that their user undid
+	// something, so that doing it again is not news.
+	NoteUnreacted
+	NoteUnfollowed
+
+	notificationKindBits = 4
+)
+
+func (k NotificationKind) String() string {
+	return [...]string{"", "comment", "reply", "mention", "reaction", "follow", "follow_request", "takedown"}[k]
+}
+
+// For is the key of a user's notification of this kind and number. The same news has the same key,
+// so it is never told twice.
+func (k NotificationKind) For(user, number int64) NotificationKey {
+	return NotificationKey{user, number<<notificationKindBits | int64(k)}
+}
+
+// NotificationKey names one of a user's notifications.
+type NotificationKey struct{ User, ID int64 }
+
+// Packed is its key in the cache.
+func (k NotificationKey) Packed() PackedPair { return packPair(k.User, k.ID) }
+
+// Unpack undoes Packed.
+func (NotificationKey) Unpack(packed PackedPair) (k NotificationKey) {
+	k.User, k.ID = unpackPair(packed)
+	return k
+}
+
+// Kind says what it tells of.
+func (k NotificationKey) Kind() NotificationKind {
+	return NotificationKind(k.ID & (1<<notificationKindBits - 1))
+}
+
+// Notification names what happened, and holds no text: that is looked up, and judged, when it is read.
+type Notification struct {
+	NotificationKey
+	Post, Comment int64
+	// Since is when it was made, and Time when it last had news, in Unix microseconds.
+	Since, Time int64
+	// Count is how many users have acted, and Actors the numbers of the latest few, latest first.
+	Count  int64
+	Actors []int64
+}
+
+// Places returns the notification's places.
+func (n Notification) Places() []Place {
+	if n.Count == 0 {
+		return nil
+	}
+	return []Place{{NotificationList(n.User), Entry{Rank: n.Time, ID: n.ID}}}
+}

@@ -1,0 +1,100 @@
+package write
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/tierfeed/tierfeed/internal/model"
+	"github.com/tierfeed/tierfeed/internal/store"
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+// chunkReports is how many reports one write closes. Each has four or five entries.
+const chunkReports = chunkRows / 2
+
+// caseEvent is a case that changes. One that is zero, or has nothing left to count, has no row.
+type caseEvent struct{ before, after model.Case }
+
+func (e caseEvent) derive(s *state) {
+	if e.before == e.after {
+		return
+	}
+	thing := cmp.Or(e.after.Thing, e.before.Thing)
+	if e.after.Open == 0 && e.after.Closing == 0 {
+		s.Cases.Delete(thing)
+	} else {
+		s.Cases.Put(thing, e.after)
+	}
+	s.move(e.before.Places(), e.after.Places())
+	s.Emit(model.CaseChanged(thing))
+}
+
+// moveCase appends the move of a post's case, if it has one, to the moderators of another space.
+func (s *state) moveCase(events []event, post, space int64) []event {
+	before, found := s.Cases.Get(post)
+	after := before
+	after.Space = space
+	return append(events, eventIf(found, caseEvent{before, after})...)
+}
+
+// closeCase closes some reports that were read beforehand. If the case has more, they cease to count
+// at once, and a job closes them. So it takes no longer for a hundred thousand than for a hundred.
+func (s *state) closeCase(about model.Case, some []model.Report) (events []event) {
+	if about.Open == 0 {
+		return nil
+	}
+	for _, r := range some {
+		events = append(events, s.closeReport(r, true)...)
+	}
+	return append(events, rowEvent(func(s *state) {
+		if before, _ := s.Cases.Get(about.Thing); before.Open > 0 {
+			caseEvent{before, model.Case{Subject: before.Subject, Closing: s.nextTime()}}.derive(s)
+		}
+		s.recordReport(model.ReportUpdated, about.Subject)
+	}))
+}
+
+// closeChunk closes some of the reports that closeCase left, or notes that none is left.
+func (w *Writer) closeChunk(ctx context.Context, closing model.Case) error {
+	left, err := w.store.ReportsIn(ctx, model.CaseReportList(closing.Thing), &model.Entry{Rank: closing.Closing, ID: math.MaxInt64}, chunkReports)
+	if err != nil {
+		return err
+	} else if len(left) > 0 {
+		return w.chunk(ctx, forEach(left, (*state).wantReportRow, func(s *state, r model.Report) []event { return s.closeReport(r, true) }))
+	}
+	return w.chunk(ctx, forEach([]int64{closing.Thing}, func(s *state, thing int64) { s.Cases.Want(thing) }, func(s *state, thing int64) []event {
+		before, _ := s.Cases.Get(thing)
+		return eventIf(before.Closing == closing.Closing, caseEvent{before, model.Case{Subject: before.Subject, Open: before.Open}})
+	}))
+}
+
+// closeFiled closes the reports that a suspended user filed, and gives the position of the last
+// write, or else the one that it is given. Only earlier releases and imports leave more than one chunk.
+func (w *Writer) closeFiled(ctx context.Context, c *model.Caller, reporter int64, position tier.Position) (tier.Position, error) {
+	for {
+		reading, cancel := context.WithTimeout(ctx, patience)
+		some, err := w.store.ReportsIn(reading, model.FiledList(reporter), nil, chunkReports)
+		if cancel(); err != nil || len(some) == 0 {
+			return position, outage(err)
+		}
+		position, err = w.do(ctx, c, rule[none]{
+			removal: true,
+			load: func(s *state, _ store.User) {
+				for _, r := range some {
+					s.wantReportRow(r)
+					s.Profiles.Want(r.Author)
+				}
+			},
+			decide: func(s *state, _ actor) (_ none, events []event, _ error) {
+				for _, r := range some {
+					events = append(events, s.closeReport(r, false)...)
+				}
+				return none{}, events, nil
+			},
+		})
+		if err != nil || len(some) < chunkReports {
+			return position, err
+		}
+	}
+}
