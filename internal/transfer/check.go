@@ -14,34 +14,49 @@ import (
 
 // The groups of input.checks. An item's data is its record's kind, and then what its comment says.
 const (
-	// checkPosts is by post id, with the author if the line is the post itself.
+	// checkPosts is by post id, with the author if the line is the post itself, or a takedown's record.
 	checkPosts = iota
-	// checkLimits is by userKey, with the user's id, a NUL, and what they pin, follow or block.
+	// checkComments is by comment id, with the record that defines or names it.
+	checkComments
+	// checkLimits is by userKey, with the user's id, a NUL, and what they pin, follow, block or join.
 	checkLimits
 )
 
-// claimBatch post ids are looked up in the database at a time.
+// claimBatch ids are looked up in the database at a time.
 const claimBatch = 4096
 
 // addChecks notes what can be judged only once the whole input has been read.
 func (in *input) addChecks(record *store.Record, at place) error {
+	// An act, and a report with its copy and author, outlive what they are about.
+	if record.Kind == store.KindAudit || record.Report != nil && record.Report.Copy != nil && record.PostID != 0 && record.Target != "" {
+		return nil
+	}
+	in.namedSpaces.note(record, at)
+	in.namedKinds.note(record, at)
 	in.packed = append(in.packed[:0], byte(record.Kind))
 	data := in.packed
-	if record.PostID != 0 {
+	if record.PostID != 0 && (record.CommentID == 0 || record.Kind == store.KindComment) {
 		named := data
 		if record.Kind == store.KindPost {
 			named = append(named, record.User...)
+		} else if record.Kind == store.KindTakedown {
+			named = packRecord(named, record)
 		}
-		in.postChecks++
+		in.idChecks++
 		if err := in.checks.add(sortKey{checkPosts, record.PostID, at}, named); err != nil {
 			return err
 		}
 	}
-	object := record.Target
-	if record.Kind == store.KindPost && record.Post.Pinned && !record.Post.Draft {
-		object = strconv.FormatInt(record.PostID, 10)
+	if record.CommentID != 0 {
+		return in.addCommentChecks(record, at)
 	}
-	if object == "" {
+	object := record.Target
+	switch {
+	case record.Kind == store.KindPost && record.Post.Pinned && !record.Post.Draft:
+		object = strconv.FormatInt(record.PostID, 10)
+	case record.Kind == store.KindMember:
+		object = record.Space
+	case record.Kind != store.KindFollow && record.Kind != store.KindBlock:
 		return nil
 	}
 	return in.checks.add(sortKey{checkLimits, userKey(record.User), at}, append(append(append(data, record.User...), 0), object...))
@@ -51,9 +66,10 @@ func (in *input) addChecks(record *store.Record, at place) error {
 type checker struct {
 	*input
 	db *store.Store
-	// posts are those noted and not yet judged. More lines may follow for the last one.
-	posts []namedPost
-	// held is what is pinned, followed or blocked, by kind and user, for the users whose userKey is heldKey.
+	// posts and comments are those noted and not yet judged. More lines may follow for the last one.
+	posts    []named
+	comments []namedComment
+	// held is what is pinned, followed, blocked or joined, by kind and user, for the users whose userKey is heldKey.
 	held    map[string]map[string]bool
 	heldKey int64
 
@@ -63,34 +79,49 @@ type checker struct {
 	faults  int
 }
 
-// namedPost is what the input says about one post id. A place is zero if there is no such line.
-type namedPost struct {
+// named is what the input says about the id of one post or comment. A place is zero if there is no such line.
+type named struct {
 	id                 int64
 	author             string
 	defined, mentioned place
-	deleted, takenDown bool
+	deleted            bool
+	takedown           *model.Takedown
+}
+
+// noteTakedown keeps the first.
+func (n *named) noteTakedown(record store.Record) {
+	if n.takedown == nil {
+		n.takedown = &model.Takedown{Time: record.Time, Reason: record.Text}
+	}
 }
 
 func (in *input) check(ctx context.Context, db *store.Store, progress io.Writer) error {
-	bar := newBar(progress, "Checking", in.postChecks, countItems)
+	bar := newBar(progress, "Checking", in.idChecks, countItems)
 	defer bar.close()
 	c := checker{input: in, db: db, held: map[string]map[string]bool{}}
 	items := in.checks.merge()
 	for ; !items.done; items.advance() {
-		if items.key.group == checkLimits {
+		var err error
+		switch items.key.group {
+		case checkLimits:
 			c.countTowardLimit(items.key, items.data)
 			continue
+		case checkPosts:
+			err = c.notePost(ctx, items.key, store.Kind(items.data[0]), items.data[1:])
+		default:
+			err = c.noteComment(ctx, items.key, unpackRecord(items.data[1:]))
 		}
-		bar.add(1)
-		if err := c.notePost(ctx, items.key, store.Kind(items.data[0]), items.data[1:]); err != nil {
+		if bar.add(1); err != nil {
 			return err
 		}
 	}
 	if items.err != nil {
 		return items.err
 	}
-	if err := c.judgePosts(ctx); err != nil {
-		return err
+	for _, judge := range []func(context.Context) error{c.judgePosts, c.judgeComments, c.judgeSpaces, c.judgeKinds, c.orderThreads} {
+		if err := judge(ctx); err != nil {
+			return err
+		}
 	}
 	if c.faults > 1 {
 		return fmt.Errorf("%w\nThere are %d faults in all", c.first, c.faults)
@@ -104,28 +135,36 @@ func (c *checker) refuse(at place, format string, args ...any) {
 	}
 }
 
+// repeat leaves out a line whose id an earlier one has.
+func (c *checker) repeat(kind store.Kind, at place) {
+	c.repeated.add(at)
+	c.repeats[kind]++
+}
+
 // notePost adds a line to what is known of its post. Lines come in the order of post ids.
-func (c *checker) notePost(ctx context.Context, key sortKey, kind store.Kind, author []byte) error {
+func (c *checker) notePost(ctx context.Context, key sortKey, kind store.Kind, data []byte) error {
 	if len(c.posts) == 0 || c.posts[len(c.posts)-1].id != key.key {
 		if len(c.posts) == claimBatch {
 			if err := c.judgePosts(ctx); err != nil {
 				return err
 			}
 		}
-		c.posts = append(c.posts, namedPost{id: key.key})
+		c.posts = append(c.posts, named{id: key.key})
 	}
 	switch p := &c.posts[len(c.posts)-1]; {
 	case kind == store.KindDeletion:
 		p.deleted = true
 	case kind != store.KindPost:
-		p.takenDown = p.takenDown || kind == store.KindTakedown
+		if kind == store.KindTakedown {
+			p.noteTakedown(unpackRecord(data))
+		}
 		if p.mentioned == 0 {
 			p.mentioned = key.place
 		}
 	case p.defined == 0:
-		p.defined, p.author = key.place, string(author)
-	case p.author == string(author):
-		c.repeated.add(key.place)
+		p.defined, p.author = key.place, string(data)
+	case p.author == string(data):
+		c.repeat(store.KindPost, key.place)
 	default:
 		c.refuse(key.place, "post %d already has another author, %s (%s)", p.id, quote(p.author), c.describe(p.defined))
 	}
@@ -149,8 +188,8 @@ func (c *checker) judgePosts(ctx context.Context) error {
 			c.refuse(p.mentioned, "post %d is neither in the input nor in the database", p.id)
 		case p.defined != 0 && head.By.ID != "" && head.By.ID != p.author:
 			c.refuse(p.defined, "post %d already has another author, %s, in the database", p.id, quote(head.By.ID))
-		case p.defined != 0 && p.takenDown:
-			c.takenDown.add(p.defined)
+		case p.defined != 0 && p.takedown != nil:
+			c.takenDown[p.defined] = p.takedown
 		}
 	}
 	c.posts = c.posts[:0]
@@ -186,6 +225,8 @@ func (c *checker) countTowardLimit(key sortKey, data []byte) {
 		limit, what = model.MaxFollows, "follows more than %d users"
 	case store.KindBlock:
 		limit, what = model.MaxBlocks, "blocks more than %d users"
+	case store.KindMember:
+		limit, what = model.MaxJoined, "is a member of more than %d spaces"
 	default:
 	}
 	user, object, _ := strings.Cut(string(data[1:]), "\x00")

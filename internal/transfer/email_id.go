@@ -19,9 +19,11 @@ func (e *emailID) note(record *store.Record, at place) {
 	if e.id != "" || record.Kind == store.KindErasure {
 		return
 	}
-	for _, id := range [...]string{record.Target, record.User} {
-		if model.HoldsEmail(id) {
-			*e = emailID{id, at}
+	for _, ids := range [...][]string{record.Mentions, {record.Target, record.User}} {
+		for _, id := range ids {
+			if model.HoldsEmail(id) {
+				*e = emailID{id, at}
+			}
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
@@ -26,7 +27,16 @@ func (e *encoder) record(r *store.Record) {
 		e.id(fieldID, r.PostID)
 		e.string(fieldAuthor, r.User)
 		e.post(r)
-	case store.KindDeletion, store.KindTakedown:
+	case store.KindComment:
+		e.comment(r)
+	case store.KindSpace:
+		e.space(r.Space, r.Settings)
+	case store.KindMember:
+		e.string(fieldSpace, r.Space)
+		e.string(fieldUser, r.User)
+		e.string(fieldRole, r.Role.String())
+		e.time(fieldTime, r.Time)
+	case store.KindDeletion:
 		e.id(fieldPost, r.PostID)
 		e.string(fieldAuthor, r.User)
 	case store.KindSuspension:
@@ -44,14 +54,96 @@ func (e *encoder) record(r *store.Record) {
 		e.string(fieldContentType, r.Upload.ContentType)
 		e.raw(fieldSize, strconv.FormatInt(r.Upload.Size, 10))
 		e.string(fieldSHA256, r.Upload.SHA256)
-	default:
-		e.id(fieldPost, r.PostID)
-		e.string(fieldUser, r.User)
-		e.string(fieldTarget, r.Target)
-		e.string(fieldReason, r.Text)
-		e.time(fieldTime, r.Time)
+	case store.KindLike, store.KindFav, store.KindReaction:
+		e.about(r, fieldKind)
+	case store.KindTakedown:
+		e.about(r, fieldReason)
+	case store.KindReport:
+		e.report(r)
+	case store.KindAudit:
+		e.act(r)
+	case store.KindFollow, store.KindBlock:
+		e.relation(r)
 	}
 	e.text = append(e.text, "}\n"...)
+}
+
+// about writes what a user did to a post or a comment. The record's Text is the field text.
+func (e *encoder) about(r *store.Record, text field) {
+	e.id(fieldPost, r.PostID)
+	e.id(fieldComment, r.CommentID)
+	e.string(fieldUser, r.User)
+	e.string(text, r.Text)
+	e.time(fieldTime, r.Time)
+}
+
+func (e *encoder) relation(r *store.Record) {
+	e.string(fieldUser, r.User)
+	e.string(fieldTarget, r.Target)
+	if e.time(fieldTime, r.Time); r.Kind == store.KindFollow {
+		e.raw(fieldApproved, strconv.FormatBool(r.State == model.Approved))
+		e.raw(fieldRequested, strconv.FormatBool(r.State == model.Requested))
+	}
+}
+
+func (e *encoder) space(id string, s *model.Space) {
+	e.string(fieldID, id)
+	// Only the default name, which is the id, can lack a visible character.
+	if model.HasVisible(s.Name) {
+		e.string(fieldName, s.Name)
+	}
+	e.string(fieldDescription, s.Description)
+	e.string(fieldRead, s.Read.Audience())
+	e.string(fieldWrite, s.Write.Audience())
+	e.raw(fieldCustom, s.Custom)
+}
+
+func (e *encoder) comment(r *store.Record) {
+	e.id(fieldID, r.CommentID)
+	e.id(fieldPost, r.PostID)
+	e.string(fieldAuthor, r.User)
+	e.string(fieldContent, r.Text)
+	if e.id(fieldReplyTo, r.Comment.ReplyTo); r.Comment.State == model.CommentGone {
+		e.string(fieldStatus, "deleted")
+	}
+	e.time(fieldCreateTime, r.Time)
+	e.optionalTime(fieldEditTime, r.Comment.EditTime)
+	e.list(fieldMentions, r.Mentions, asItIs)
+	e.raw(fieldCustom, r.Comment.Custom)
+}
+
+func (e *encoder) report(r *store.Record) {
+	if e.about(r, fieldReason); r.Report.ID != r.Time {
+		e.id(fieldID, r.Report.ID)
+	}
+	if r.Report.Closed != 0 {
+		e.string(fieldStatus, "closed")
+		e.time(fieldCloseTime, r.Report.Closed)
+	}
+	e.string(fieldAuthor, r.Target)
+	e.string(fieldSpace, r.Space)
+	e.reportCopy(fieldCopy, r.Report.Copy)
+	e.reportCopy(fieldLaterCopy, r.Report.LaterCopy)
+}
+
+func (e *encoder) reportCopy(f field, text *model.Text) {
+	if text != nil {
+		encoded, err := json.Marshal((*reportCopy)(text))
+		e.raw(f, string(encoded))
+		e.err = cmp.Or(e.err, err)
+	}
+}
+
+func (e *encoder) act(r *store.Record) {
+	e.string(fieldAction, string(r.Act.Action))
+	e.time(fieldTime, r.Time)
+	e.string(fieldActor, r.User)
+	e.string(fieldUser, r.Target)
+	e.string(fieldHash, r.Act.UserHash)
+	e.id(fieldPost, r.PostID)
+	e.id(fieldComment, r.CommentID)
+	e.string(fieldSpace, r.Space)
+	e.string(fieldReason, r.Text)
 }
 
 func (e *encoder) profile(p *model.Profile) {
@@ -70,6 +162,7 @@ func (e *encoder) profile(p *model.Profile) {
 	} else {
 		e.string(fieldTagJSON, p.TagJSON)
 	}
+	e.flag(fieldApproveFollows, p.ApproveFollows)
 }
 
 func (e *encoder) post(r *store.Record) {
@@ -77,7 +170,7 @@ func (e *encoder) post(r *store.Record) {
 	e.string(fieldTitle, p.Title)
 	e.string(fieldDescription, p.Description)
 	e.string(fieldContent, r.Text)
-	e.list(fieldTags, p.Tags, func(tag string) string { return tag })
+	e.list(fieldTags, p.Tags, asItIs)
 	// Our own images are written root-relative, which any site takes for its own.
 	e.list(fieldImages, p.Images, model.Links{}.Resolve)
 	e.string(fieldVisible, p.Visible.String())
@@ -89,13 +182,18 @@ func (e *encoder) post(r *store.Record) {
 		e.time(fieldPublishTime, r.Time)
 	}
 	e.raw(fieldCustom, p.Custom)
-	if p.EditTime != 0 {
-		e.time(fieldEditTime, p.EditTime)
-	}
+	e.optionalTime(fieldEditTime, p.EditTime)
 	// An edit from an old version must still be noticed after a move.
 	if p.Revision > 1 {
 		e.raw(fieldRevision, strconv.FormatInt(p.Revision, 10))
 	}
+	e.string(fieldSpace, r.Space)
+	if e.flag(fieldLocked, p.Lock != model.Unlocked); p.Lock == model.LockedByModerator {
+		e.string(fieldLockedBy, "moderator")
+	}
+	e.optionalTime(fieldPinTime, p.PinTime)
+	e.optionalTime(fieldActivityTime, r.Active)
+	e.list(fieldMentions, r.Mentions, asItIs)
 }
 
 func (e *encoder) name(f field) {
@@ -141,6 +239,14 @@ func (e *encoder) time(f field, micros int64) {
 		e.string(f, model.FormatTime(micros))
 	}
 }
+
+func (e *encoder) optionalTime(f field, micros int64) {
+	if micros != 0 {
+		e.time(f, micros)
+	}
+}
+
+func asItIs(item string) string { return item }
 
 func (e *encoder) list(f field, items []string, show func(string) string) {
 	if len(items) == 0 {

@@ -54,10 +54,7 @@ func (f *format) isHeader(cells []string) bool {
 	missing := keyFields(f.kind)
 	for _, cell := range cells {
 		if named, known := f.names.column(f.kind, cell); known {
-			if named == fieldHash {
-				named = fieldUser // An erasure has one or the other.
-			}
-			missing = slices.DeleteFunc(missing, func(key field) bool { return key == named })
+			missing = slices.DeleteFunc(missing, func(key field) bool { return key == named.standsFor(f.kind) })
 		}
 	}
 	return len(missing) == 0

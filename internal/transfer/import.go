@@ -50,6 +50,9 @@ func Import(ctx context.Context, db *store.Store, opts ImportOptions) (Summary, 
 	if err == nil {
 		err = in.check(ctx, db, opts.Progress)
 	}
+	if err == nil {
+		err = in.records.seal()
+	}
 	if err != nil {
 		return Summary{}, fmt.Errorf("%w\nNothing was imported", err)
 	}
@@ -63,7 +66,9 @@ func Import(ctx context.Context, db *store.Store, opts ImportOptions) (Summary, 
 		return summary, fmt.Errorf("the import stopped: %w\nRun it again to finish it", err)
 	}
 	// These never reached the store.
-	summary.Tally[store.KindPost][write.SkippedPresent] += in.repeated.count()
+	for kind, count := range in.repeats {
+		summary.Tally[kind][write.SkippedPresent] += count
+	}
 	summary.Tally[store.KindTakedown][write.SkippedPresent] = max(in.takedowns-summary.Tally[store.KindTakedown][write.Added], 0)
 	return summary, nil
 }

@@ -311,7 +311,7 @@ func TestBadLineIsNamedAndNothingIsImported(t *testing.T) {
 		start + `"title":"\ud800"}`:                                      "surrogate",
 		start + "\"title\":\"caf\xe9\"}":                                 "not Unicode",
 		start + `"title":"t"`:                                            "one JSON object",
-		start + `"content":"` + strings.Repeat("x", maxLineBytes) + `"}`: "8 MiB",
+		start + `"content":"` + strings.Repeat("x", maxLineBytes) + `"}`: "16 MiB",
 		good + good:      "goes on",
 		"[" + good + "]": "jq",
 		"// a comment":   "starts with",

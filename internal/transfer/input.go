@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/internal/store"
 )
 
@@ -28,13 +30,20 @@ type input struct {
 	names []string
 	// records come out in the order in which to add them, and checks in that of what they name.
 	records, checks sorter
-	// recordCount and postChecks are the totals of progress bars.
-	recordCount, postChecks int64
-	takedowns               int64
-	// repeated holds the places of posts whose id an earlier line has, and takenDown those of
-	// posts that a takedown names. check fills both.
-	repeated, takenDown lineSet
-	emailID             emailID
+	// threads holds the comments by post, until check has found their order and moved them to records.
+	threads sorter
+	// recordCount and idChecks are the totals of progress bars.
+	recordCount, idChecks int64
+	takedowns             int64
+	namedSpaces           namedSpaces
+	namedKinds            namedKinds
+	emailID               emailID
+
+	// check fills these. repeated holds the places of posts and comments whose id an earlier line has,
+	// and repeats counts them. takenDown and deleted hold those that another line says so of.
+	repeated, deleted lineSet
+	repeats           [store.Kinds]int64
+	takenDown         map[place]*model.Takedown
 
 	parser parser
 	// now is the database's clock.
@@ -64,7 +73,8 @@ func readInput(ctx context.Context, opts ImportOptions, now func() time.Time) (*
 	defer bar.close()
 
 	in := &input{
-		records: sorter{runBytes: opts.runBytes}, checks: sorter{runBytes: opts.runBytes},
+		records: sorter{runBytes: opts.runBytes}, checks: sorter{runBytes: opts.runBytes}, threads: sorter{runBytes: opts.runBytes},
+		namedSpaces: namedSpaces{}, takenDown: map[place]*model.Takedown{},
 		parser: parser{links: opts.Links}, now: now, nextTime: now().UnixMicro(),
 	}
 	for _, name := range files {
@@ -72,7 +82,7 @@ func readInput(ctx context.Context, opts ImportOptions, now func() time.Time) (*
 			return in, err
 		}
 	}
-	return in, errors.Join(in.records.seal(), in.checks.seal())
+	return in, errors.Join(in.checks.seal(), in.threads.seal())
 }
 
 // totalSize is -1 if a file is a stream.
@@ -101,6 +111,7 @@ func totalSize(files []string) (size int64, err error) {
 func (in *input) close() {
 	in.records.close()
 	in.checks.close()
+	in.threads.close()
 }
 
 func (in *input) readFile(ctx context.Context, name string, file io.Reader, format *format, bar *bar) error {
@@ -181,6 +192,9 @@ func (in *input) add(record *store.Record, at place) error {
 		return nil
 	}
 	in.recordCount++
+	if record.Kind == store.KindComment {
+		return in.addToThread(record, at)
+	}
 	in.packed = packRecord(in.packed[:0], record)
 	return in.records.add(orderOf(record, at), in.packed)
 }
@@ -195,12 +209,14 @@ func orderOf(record *store.Record, at place) sortKey {
 			key.key = math.MaxInt64
 		}
 	case store.KindReport:
+		key.key = cmp.Or(record.Report.ID, record.Time)
+	case store.KindAudit:
 		key.key = record.Time
-	case store.KindLike, store.KindFav:
-		key.group, key.key = uint8(store.KindLike), record.PostID
+	case store.KindLike, store.KindFav, store.KindReaction:
+		key.group, key.key = uint8(store.KindLike), record.Thing()
 	case store.KindDeletion:
 		key.key = record.PostID
-	case store.KindFollow, store.KindBlock, store.KindImage:
+	case store.KindFollow, store.KindBlock, store.KindImage, store.KindMember:
 		key.key = userKey(record.User)
 	default:
 	}

@@ -1,7 +1,5 @@
 package transfer
 
-import "math/bits"
-
 // lineSet holds places as bits, 64 neighbours to a word. Its zero value is empty.
 type lineSet map[place]uint64
 
@@ -13,10 +11,3 @@ func (s *lineSet) add(at place) {
 }
 
 func (s *lineSet) has(at place) bool { return (*s)[at/64]&(1<<(at%64)) != 0 }
-
-func (s *lineSet) count() (n int64) {
-	for _, word := range *s {
-		n += int64(bits.OnesCount64(word))
-	}
-	return n
-}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/internal/store"
 	"github.com/tierfeed/tierfeed/internal/write"
 )
@@ -14,7 +15,7 @@ const (
 	sharedChunkTime = 50 * time.Millisecond
 	aloneChunkTime  = 1500 * time.Millisecond
 
-	// A chunk's weight is the bytes of its records, plus this for each record and again for each post.
+	// A chunk's weight is the bytes of its records, plus this for each record and again for each post or comment.
 	recordWeight = 200
 	// Below minChunkWeight the time is mostly the commit's, which no smaller chunk would save.
 	minChunkWeight = 64 << 10
@@ -89,15 +90,28 @@ func (c *chunk) records(yield func(store.Record) bool) {
 		c.itemCount++
 		c.weight += recordWeight + len(c.items.data)
 		record, at := unpackRecord(c.items.data), c.items.key.place
-		if record.Kind == store.KindPost {
+		if record.Kind == store.KindPost || record.Kind == store.KindComment {
 			if c.in.repeated.has(at) {
 				continue
 			}
-			record.Post.TakenDown = record.Post.TakenDown || c.in.takenDown.has(at)
+			c.in.complete(&record, at)
 			c.weight += recordWeight
 		}
 		if !yield(record) {
 			return
 		}
+	}
+}
+
+// complete adds to a post or a comment what other lines say of it, so that it never shows without that.
+func (in *input) complete(record *store.Record, at place) {
+	switch takedown := in.takenDown[at]; {
+	case in.deleted.has(at):
+		record.Comment.State = model.CommentGone
+	case takedown == nil:
+	case record.Post != nil:
+		record.Post.TakenDown, record.Post.Takedown = true, *takedown
+	default:
+		record.Comment.State, record.Comment.Takedown = model.CommentDown, *takedown
 	}
 }

@@ -33,11 +33,17 @@ func (c *codec) record(r *store.Record) {
 	number(c, &r.Kind)
 	c.flag(&r.Returned)
 	c.flag(&r.Suspended)
+	number(c, &r.State)
+	number(c, &r.Role)
 	c.string(&r.User)
 	c.string(&r.Target)
 	number(c, &r.PostID)
+	number(c, &r.CommentID)
+	c.string(&r.Space)
 	number(c, &r.Time)
+	number(c, &r.Active)
 	c.string(&r.Text)
+	c.list(&r.Mentions)
 	if p := optional(c, &r.Post); p != nil {
 		c.post(p)
 	}
@@ -46,12 +52,44 @@ func (c *codec) record(r *store.Record) {
 		c.string(&p.Avatar)
 		c.string(&p.Bio)
 		c.string(&p.TagJSON)
+		c.flag(&p.ApproveFollows)
 	}
 	if u := optional(c, &r.Upload); u != nil {
 		c.string(&u.Key)
 		c.string(&u.ContentType)
 		c.string(&u.SHA256)
 		number(c, &u.Size)
+	}
+	if comment := optional(c, &r.Comment); comment != nil {
+		number(c, &comment.ReplyTo)
+		number(c, &comment.State)
+		number(c, &comment.EditTime)
+		c.string(&comment.Custom)
+	}
+	if s := optional(c, &r.Settings); s != nil {
+		c.string(&s.Name)
+		c.string(&s.Description)
+		c.string(&s.Custom)
+		number(c, &s.Read)
+		number(c, &s.Write)
+	}
+	if report := optional(c, &r.Report); report != nil {
+		number(c, &report.ID)
+		number(c, &report.Closed)
+		c.reportCopy(&report.Copy)
+		c.reportCopy(&report.LaterCopy)
+	}
+	if act := optional(c, &r.Act); act != nil {
+		c.string((*string)(&act.Action))
+		c.string(&act.UserHash)
+	}
+}
+
+func (c *codec) reportCopy(part **model.Text) {
+	if text := optional(c, part); text != nil {
+		c.string(&text.Title)
+		c.string(&text.Description)
+		c.string(&text.Content)
 	}
 }
 
@@ -60,6 +98,8 @@ func (c *codec) post(p *model.Post) {
 	c.flag(&p.Draft)
 	c.flag(&p.TakenDown)
 	c.flag(&p.Pinned)
+	number(c, &p.Lock)
+	number(c, &p.PinTime)
 	number(c, &p.EditTime)
 	number(c, &p.Revision)
 	c.string(&p.Title)

@@ -3,7 +3,6 @@ package transfer
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -27,23 +26,27 @@ func (p parser) record(r *row) (store.Record, error) {
 		p.user(r, &record)
 	case store.KindPost:
 		p.post(r, &record)
+	case store.KindComment:
+		p.comment(r, &record)
 	case store.KindImage:
 		image(r, &record)
-	case store.KindLike, store.KindFav, store.KindReport:
-		record.PostID, record.User, record.Time = r.postID(fieldPost), r.userID(fieldUser), r.time(fieldTime, p.latest)
-		record.Text = r.text(fieldReason)
-		r.check(model.CheckText("reason", record.Text, model.MaxReason))
+	case store.KindSpace:
+		space(r, &record)
+	case store.KindMember:
+		p.member(r, &record)
+	case store.KindLike, store.KindFav, store.KindReaction:
+		p.reaction(r, &record)
 	case store.KindFollow, store.KindBlock:
-		record.User, record.Target, record.Time = r.userID(fieldUser), r.userID(fieldTarget), r.time(fieldTime, p.latest)
-		if record.User == record.Target {
-			r.check(fmt.Errorf("a user can't %s themselves", r.kind))
-		}
+		p.relation(r, &record)
+	case store.KindReport:
+		p.report(r, &record)
 	case store.KindTakedown:
-		record.PostID = r.postID(fieldPost)
+		thing(r, &record)
+		record.Text, record.Time = r.reason(model.MaxReason), r.time(fieldTime, p.latest)
+	case store.KindAudit:
+		p.act(r, &record)
 	case store.KindDeletion:
-		if record.PostID = r.postID(fieldPost); r.has(fieldAuthor) {
-			record.User = r.userID(fieldAuthor)
-		}
+		record.PostID, record.User = r.id(fieldPost), r.optionalUserID(fieldAuthor)
 	case store.KindSuspension:
 		record.User = r.userID(fieldUser)
 	case store.KindErasure:
@@ -52,24 +55,90 @@ func (p parser) record(r *row) (store.Record, error) {
 	return record, r.err
 }
 
+// thing reads the post or the comment that a record is about.
+func thing(r *row, record *store.Record) {
+	if record.PostID, record.CommentID = r.optionalID(fieldPost), r.optionalID(fieldComment); !r.has(fieldComment) {
+		r.require(fieldPost)
+	}
+}
+
+func (p parser) reaction(r *row, record *store.Record) {
+	thing(r, record)
+	record.User, record.Time = r.userID(fieldUser), r.time(fieldTime, p.latest)
+	if r.kind != store.KindReaction || !r.require(fieldKind) {
+		return
+	}
+	r.text(fieldKind)
+	r.check(model.CheckKindName("kind", r.scalar(fieldKind)))
+	if record.SetReaction(r.scalar(fieldKind)); record.Kind == store.KindFav && record.CommentID != 0 {
+		r.refuse(fieldKind, "but only a post can be faved")
+	}
+}
+
+func (p parser) relation(r *row, record *store.Record) {
+	record.User, record.Target, record.Time = r.userID(fieldUser), r.userID(fieldTarget), r.time(fieldTime, p.latest)
+	switch approved, requested := r.flag(fieldApproved), r.flag(fieldRequested); {
+	case record.User == record.Target:
+		r.check(fmt.Errorf("a user can't %s themselves", r.kind))
+	case approved && requested:
+		r.check(errors.New("a follow is approved or requested, not both"))
+	case requested:
+		record.State = model.Requested
+	case !approved && r.has(fieldApproved):
+		record.State = model.Unapproved
+	}
+}
+
+func space(r *row, record *store.Record) {
+	r.require(fieldID)
+	record.Space = r.textID(fieldID, model.CheckSpaceID)
+	fields := model.SpaceFields{Description: new(r.text(fieldDescription)), Custom: r.custom()}
+	if r.has(fieldName) {
+		fields.Name = new(r.text(fieldName))
+	}
+	if r.has(fieldRead) {
+		fields.Read = new(r.keyword(fieldRead))
+	}
+	if r.has(fieldWrite) {
+		fields.Write = new(r.keyword(fieldWrite))
+	}
+	if r.check(fields.Check()); r.err == nil {
+		settings, err := fields.New(record.Space)
+		record.Settings = &settings
+		r.check(err)
+	}
+}
+
+func (p parser) member(r *row, record *store.Record) {
+	r.require(fieldSpace)
+	record.Space, record.User, record.Time = r.textID(fieldSpace, model.CheckSpaceID), r.userID(fieldUser), r.time(fieldTime, p.latest)
+	record.Role = model.SpaceMember + model.Role(r.choice(fieldRole, model.SpaceMember.String(), model.SpaceModerator.String()))
+}
+
 func (p parser) erasure(r *row, record *store.Record) {
 	record.Time, record.Returned, record.Suspended = r.time(fieldTime, p.latest), r.flag(fieldReturned), r.flag(fieldSuspended)
 	if record.Returned {
 		r.require(fieldTime)
 	}
-	switch record.Text = r.text(fieldHash); {
+	switch record.Text = erasureHash(r); {
 	case record.Text == "":
 		record.User = r.userID(fieldUser)
 	case r.has(fieldUser) || record.Returned:
 		r.check(errors.New("an erasure with a hash has neither user nor returned"))
-	case model.SaltOf(record.Text) == "":
+	}
+}
+
+func erasureHash(r *row) string {
+	hash := r.text(fieldHash)
+	if hash != "" && model.SaltOf(hash) == "" {
 		r.refuse(fieldHash, "but must be as an export wrote it: a salt, a colon and 64 lower-case hex digits")
 	}
+	return hash
 }
 
 func (p parser) user(r *row, record *store.Record) {
 	record.User = r.userID(fieldID)
-	if !r.has(fieldNickname) && !r.has(fieldAvatar) && !r.has(fieldBio) && !r.has(fieldTags) && !r.has(fieldTagJSON) {
+	if !r.has(fieldNickname) && !r.has(fieldAvatar) && !r.has(fieldBio) && !r.has(fieldTags) && !r.has(fieldTagJSON) && !r.has(fieldApproveFollows) {
 		return
 	}
 	nickname, avatar, bio, tagJSON := r.text(fieldNickname), r.text(fieldAvatar), r.text(fieldBio), r.text(fieldTagJSON)
@@ -84,7 +153,7 @@ func (p parser) user(r *row, record *store.Record) {
 		r.check(model.CheckTags("tags", tags))
 		tagJSON = tagText(tags)
 	}
-	fields := model.ProfileFields{Nickname: &nickname, Avatar: &avatar, Bio: &bio, TagJSON: &tagJSON}
+	fields := model.ProfileFields{Nickname: &nickname, Avatar: &avatar, Bio: &bio, TagJSON: &tagJSON, ApproveFollows: new(r.flag(fieldApproveFollows))}
 	r.check(fields.Check())
 	record.Profile = &model.Profile{}
 	fields.Apply(record.Profile, p.links)
@@ -96,66 +165,8 @@ func tagText(tags []string) string {
 	return string(text)
 }
 
-func (p parser) post(r *row, record *store.Record) {
-	record.PostID, record.User, record.Text = r.postID(fieldID), r.userID(fieldAuthor), r.text(fieldContent)
-	title, description := r.text(fieldTitle), r.text(fieldDescription)
-	tags, images, pinned, visible := r.list(fieldTags), r.list(fieldImages), r.flag(fieldPinned), model.Public
-	fields := model.Fields{
-		Title: &title, Description: &description, Content: &record.Text, Tags: &tags, Images: &images, Pinned: &pinned, Visible: &visible,
-	}
-	if r.has(fieldVisible) {
-		var err error
-		if visible, err = model.ParseVisibility(r.keyword(fieldVisible)); err != nil {
-			r.check(fmt.Errorf("%w, not %s", err, quote(r.values[fieldVisible].text)))
-		}
-	}
-	if r.has(fieldCustom) {
-		fields.Custom = new(r.object(fieldCustom))
-	}
-	if r.check(fields.Check()); r.err != nil {
-		return
-	}
-	record.Post = &model.Post{}
-	fields.Apply(record.Post, p.links)
-	// A post that was stored with untrimmed or repeated tags must move between databases unchanged.
-	record.Post.Tags = tags
-	if r.has(fieldStatus) {
-		switch r.keyword(fieldStatus) {
-		case "published":
-		case "draft":
-			record.Post.Draft = true
-		case "taken_down":
-			record.Post.TakenDown = true
-		default:
-			r.refuse(fieldStatus, "but must be published, draft or taken_down")
-		}
-	}
-	r.check(record.Post.CheckTitled())
-
-	if r.has(fieldEditTime) {
-		record.Post.EditTime = r.time(fieldEditTime, p.latest)
-	}
-	if r.has(fieldRevision) {
-		revision, err := strconv.ParseUint(r.values[fieldRevision].text, 10, 52)
-		if record.Post.Revision = int64(revision); err != nil {
-			r.refuse(fieldRevision, "but must be a whole number")
-		}
-	}
-
-	// Either time stands in for the other.
-	wanted, other := r.time(fieldPublishTime, p.latest), r.time(fieldCreateTime, p.latest)
-	if record.Post.Draft {
-		wanted, other = other, wanted
-	}
-	if record.Time = wanted; wanted == store.Untimed {
-		record.Time = other
-	}
-}
-
 func image(r *row, record *store.Record) {
-	if record.User = r.userID(fieldUser); r.has(fieldPost) {
-		record.PostID = r.postID(fieldPost)
-	}
+	record.User, record.PostID = r.userID(fieldUser), r.optionalID(fieldPost)
 	upload := &model.Upload{Key: r.text(fieldKey), ContentType: r.text(fieldContentType), SHA256: r.text(fieldSHA256)}
 	switch {
 	case !model.ValidUploadKey(upload.Key):

@@ -3,9 +3,11 @@ package transfer
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -123,8 +125,14 @@ func (r *row) object(f field) string {
 	return r.values[f].text
 }
 
-func (r *row) postID(f field) int64 {
-	if !r.require(f) {
+// id reads the id of a post or a comment.
+func (r *row) id(f field) int64 {
+	r.require(f)
+	return r.optionalID(f)
+}
+
+func (r *row) optionalID(f field) int64 {
+	if !r.has(f) {
 		return 0
 	}
 	id, err := model.ParseID(f.String(), wholeNumber(r.scalar(f)))
@@ -135,7 +143,23 @@ func (r *row) postID(f field) int64 {
 }
 
 func (r *row) userID(f field) string {
-	if !r.require(f) {
+	r.require(f)
+	return r.optionalUserID(f)
+}
+
+func (r *row) optionalUserID(f field) string { return r.textID(f, model.CheckUserID) }
+
+// spaceID takes an empty id for none, as the API does.
+func (r *row) spaceID(f field) string {
+	if r.values[f].text == "" {
+		return ""
+	}
+	return r.textID(f, model.CheckSpaceID)
+}
+
+// textID reads an id that the application chose, which may look like a number.
+func (r *row) textID(f field, check func(field, id string) error) string {
+	if !r.has(f) {
 		return ""
 	}
 	id := r.scalar(f)
@@ -148,7 +172,7 @@ func (r *row) userID(f field) string {
 	case wholeNumber(id) != id:
 		r.refuse(f, fmt.Sprintf(`which may stand for the id %s; write the column as text or whole numbers, in pandas with astype("Int64")`, wholeNumber(id)))
 	}
-	r.check(model.CheckUserID(f.String(), id))
+	r.check(check(f.String(), id))
 	return id
 }
 
@@ -194,6 +218,48 @@ func (r *row) time(f field, latest int64) int64 {
 		r.refuse(f, "which is in the future (a time without a zone is UTC)")
 	}
 	return micros
+}
+
+// optionalTime gives zero for none.
+func (r *row) optionalTime(f field, latest int64) int64 {
+	if !r.has(f) {
+		return 0
+	}
+	return r.time(f, latest)
+}
+
+// custom gives nil for none.
+func (r *row) custom() *string {
+	if !r.has(fieldCustom) {
+		return nil
+	}
+	return new(r.object(fieldCustom))
+}
+
+// userIDs is list, but also takes a JSON array of whole numbers.
+func (r *row) userIDs(f field) (ids []string) {
+	var numbers []uint64
+	if v := r.values[f]; v.form == absent || v.form == formString || json.Unmarshal([]byte(v.text), &numbers) != nil {
+		return r.list(f)
+	}
+	for _, number := range numbers {
+		ids = append(ids, strconv.FormatUint(number, 10))
+	}
+	return ids
+}
+
+func (r *row) reason(limit int) string {
+	r.check(model.CheckText("reason", r.text(fieldReason), limit))
+	return r.text(fieldReason)
+}
+
+// choice gives the place of the field's keyword among the choices. The first is the default.
+func (r *row) choice(f field, choices ...string) int {
+	at := slices.Index(choices, r.keyword(f))
+	if at < 0 && r.has(f) {
+		r.refuse(f, "but must be "+english.WordSeries(slices.Clone(choices), "or"))
+	}
+	return max(at, 0)
 }
 
 func allDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }

@@ -14,13 +14,13 @@ import (
 )
 
 const (
-	// maxLineBytes has room for the largest post with every character escaped.
-	maxLineBytes = 8 << 20
+	// maxLineBytes has room for a report with two copies of the largest post, with every character escaped.
+	maxLineBytes = 16 << 20
 	// headBytes is how far into a file its format and header are looked for.
 	headBytes = 64 << 10
 )
 
-var errLongLine = errors.New("the line is longer than 8 MiB")
+var errLongLine = errors.New("the line is longer than 16 MiB")
 
 // source reads the rows of one file.
 type source interface {

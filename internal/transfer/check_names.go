@@ -1,0 +1,74 @@
+package transfer
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/tierfeed/tierfeed/internal/model"
+	"github.com/tierfeed/tierfeed/internal/store"
+)
+
+// namedSpaces holds the first line that puts something in each space, or zero once a line defines it.
+type namedSpaces map[string]place
+
+func (n namedSpaces) note(record *store.Record, at place) {
+	// A report's space may have been deleted since.
+	if record.Space == "" || record.Kind == store.KindReport {
+		return
+	}
+	if record.Kind == store.KindSpace {
+		at = 0
+	} else if _, seen := n[record.Space]; seen {
+		return
+	}
+	n[strings.Clone(record.Space)] = at
+}
+
+func (c *checker) judgeSpaces(ctx context.Context) error {
+	var undefined []string
+	for id, at := range c.namedSpaces {
+		if at != 0 {
+			undefined = append(undefined, id)
+		}
+	}
+	stored, err := c.db.SpaceNums(ctx, undefined)
+	if err != nil {
+		return err
+	}
+	for _, id := range undefined {
+		if stored[id] == 0 {
+			c.refuse(c.namedSpaces[id], "space %s is neither in the input nor in the database", quote(id))
+		}
+	}
+	return nil
+}
+
+// namedKinds holds the first line with each kind of reaction, until they are more than any site can have.
+type namedKinds []namedKind
+
+type namedKind struct {
+	name string
+	at   place
+}
+
+func (n *namedKinds) note(record *store.Record, at place) {
+	if record.Kind == store.KindReaction && len(*n) < model.MaxKinds &&
+		!slices.ContainsFunc(*n, func(kind namedKind) bool { return kind.name == record.Text }) {
+		*n = append(*n, namedKind{strings.Clone(record.Text), at})
+	}
+}
+
+func (c *checker) judgeKinds(ctx context.Context) error {
+	site, err := c.db.Site(ctx)
+	if err != nil {
+		return err
+	}
+	for _, kind := range c.namedKinds {
+		if _, err := site.AddKind(kind.name); err != nil {
+			c.refuse(kind.at, "%w", err)
+			break
+		}
+	}
+	return nil
+}
