@@ -16,13 +16,24 @@ func (s *Store) Dump(ctx context.Context, visit func(*Record) error) error {
 		if err != nil {
 			return err
 		}
-		d := dump{s.reader, site.Salts(), visit}
+		// The ids are kept in memory, since rows also name users in their JSON, where no join reaches.
+		userIDs := make([]string, site.LastUser+1)
+		d := dump{reader: s.reader, salts: site.Salts(), userIDs: userIDs, recorder: recorder{
+			userID: func(num int64) string { return userIDs[num] }, spaceIDs: map[int64]string{}, kinds: site.Kinds(), visit: visit,
+		}}
 		if !site.ClockIsSlow(s.Now()) {
 			// A fast clock may have dated rows ahead, and an import takes nothing from the future.
 			latest := s.Now().Add(time.Second / 2).UnixMicro()
-			d.visit = func(r *Record) error { return visit(r.noLaterThan(latest)) }
+			d.visit = func(r *Record) error {
+				if r.Kind == KindAudit && r.Time > latest {
+					latest++ // Its time is its key.
+				}
+				return visit(r.noLaterThan(latest))
+			}
 		}
-		for _, part := range []func(context.Context) error{d.users, d.deletions, d.posts, d.images, d.reactions, d.reports, d.blocks, d.follows} {
+		for _, part := range []func(context.Context) error{
+			d.users, d.spaces, d.members, d.deletions, d.posts, d.comments, d.images, d.reactions, d.reports, d.blocks, d.follows, d.acts,
+		} {
 			if err := part(ctx); err != nil {
 				return err
 			}
@@ -33,20 +44,22 @@ func (s *Store) Dump(ctx context.Context, visit func(*Record) error) error {
 
 // EstimateRecords says roughly how many records Dump will give, without reading the large tables.
 func (s *Store) EstimateRecords(ctx context.Context) (int64, error) {
-	return s.number(ctx, "SELECT last_user + last_post + (SELECT COALESCE(SUM(total), 0) FROM tf_reaction_counts WHERE kind < 100)"+
-		" + (SELECT COALESCE(SUM(followings), 0) FROM tf_totals) FROM tf_site")
+	return s.number(ctx, "SELECT last_user + last_post + (SELECT COALESCE(SUM(total), 0) FROM tf_reaction_counts WHERE kind < ?)"+
+		" + (SELECT COALESCE(SUM(followings), 0) FROM tf_totals) FROM tf_site", int64(CountComments))
 }
 
 // dump's queries use left joins so that no database chooses an order that it would have to sort.
 type dump struct {
 	reader
+	recorder
 	salts []string
-	visit func(*Record) error
+	// userIDs is by number.
+	userIDs []string
 }
 
 // each scans every row of the query into the targets, and then calls use.
-func (d dump) each(ctx context.Context, query string, into []any, use func() error) error {
-	return d.query(ctx, query, nil, func(rows row) error {
+func (d *dump) each(ctx context.Context, query string, into []any, use func() error, args ...any) error {
+	return d.query(ctx, query, args, func(rows row) error {
 		if err := rows.Scan(into...); err != nil {
 			return err
 		}
@@ -54,17 +67,9 @@ func (d dump) each(ctx context.Context, query string, into []any, use func() err
 	})
 }
 
-// visitUnlessErased leaves out a record that names a user who is being erased.
-func (d dump) visitUnlessErased(r *Record) error {
-	if r.User == "" || r.Target == "" && (r.Kind == KindBlock || r.Kind == KindFollow) {
-		return nil
-	}
-	return d.visit(r)
-}
-
 // users keeps the order of their numbers, which breaks ties in lists of people. Erasures follow: by
 // id for a user who has come back, and by hash alone for the rest.
-func (d dump) users(ctx context.Context) error {
+func (d *dump) users(ctx context.Context) error {
 	erasures, err := collect(ctx, d.reader, selectErasures+" ORDER BY hash", nil, erasureFields)
 	if err != nil {
 		return err
@@ -74,106 +79,134 @@ func (d dump) users(ctx context.Context) error {
 		gone[erasure.Hash] = true
 	}
 	var u UserRow
-	err = d.each(ctx, "SELECT "+userColumns+", nickname, avatar, bio, tags FROM tf_users u ORDER BY num", userRowFields(&u), func() error {
+	err = d.each(ctx, "SELECT "+userColumns+", nickname, avatar, bio, tags FROM tf_users u WHERE u.id IS NOT NULL ORDER BY num", userRowFields(&u), func() error {
 		for _, salt := range d.salts {
 			delete(gone, model.ErasureHash(salt, u.ID))
 		}
+		d.userIDs[u.Num] = u.ID
 		return d.user(u)
 	})
 	for _, erasure := range erasures {
 		if err == nil && gone[erasure.Hash] {
-			err = d.visit(&Record{Kind: KindErasure, Text: erasure.Hash, Time: erasure.At * 1e6, Suspended: erasure.Suspended})
+			err = d.record(Record{Kind: KindErasure, Text: erasure.Hash, Time: erasure.At * 1e6, Suspended: erasure.Suspended})
 		}
 	}
 	return err
 }
 
-func (d dump) user(u UserRow) (err error) {
-	r := Record{Kind: KindUser, User: u.ID}
-	if !u.Placeholder {
-		r.Profile = new(u.Profile())
-	}
-	if u.ErasedAt != 0 {
-		err = d.visitUnlessErased(&Record{Kind: KindErasure, User: u.ID, Time: u.ErasedAt * 1e6, Returned: true})
-	}
-	if err == nil {
-		err = d.visitUnlessErased(&r)
-	}
-	if err != nil || u.State != Suspended {
-		return err
-	}
-	return d.visit(&Record{Kind: KindSuspension, User: u.ID})
+func (d *dump) spaces(ctx context.Context) error {
+	var s model.Space
+	return d.each(ctx, selectSpaces+"id IS NOT NULL ORDER BY num", spaceFields(&s), func() error {
+		d.spaceIDs[s.Num] = s.ID
+		return d.record(Record{Kind: KindSpace, Space: s.ID, Settings: &s})
+	})
 }
 
-func (d dump) deletions(ctx context.Context) error {
-	r := Record{Kind: KindDeletion}
-	const query = "SELECT d.id, u.id FROM tf_deleted d LEFT JOIN tf_users u ON u.num = d.author ORDER BY d.id"
-	return d.each(ctx, query, []any{&r.PostID, (*userID)(&r.User)}, func() error { return d.visit(&r) })
+func (d *dump) members(ctx context.Context) error {
+	var m Member
+	return d.each(ctx, selectAllMembers+" ORDER BY holder, space", memberFields(&m), func() error { return d.member(m) })
 }
 
-func (d dump) posts(ctx context.Context) error {
-	var p model.Post
-	var content sql.NullString
-	r := Record{Kind: KindPost, Post: &p}
-	const query = "SELECT id, " + postColumns + ", content, (SELECT u.id FROM tf_users u WHERE u.num = author)" +
+func (d *dump) deletions(ctx context.Context) error {
+	var deleted Deletion
+	return d.each(ctx, "SELECT id, author FROM tf_deleted ORDER BY id", []any{&deleted.Post, &deleted.Author}, func() error {
+		return d.record(Record{Kind: KindDeletion, PostID: deleted.Post, User: d.userID(deleted.Author)})
+	})
+}
+
+func (d *dump) posts(ctx context.Context) error {
+	var (
+		p       model.Post
+		content sql.NullString
+		active  sql.NullInt64
+	)
+	const query = "SELECT id, " + postColumns + ", content, (SELECT c.total FROM tf_reaction_counts c WHERE c.thing = id AND c.kind = ?)" +
 		" FROM tf_posts LEFT JOIN tf_bodies ON post = id ORDER BY tf_posts.id"
-	return d.each(ctx, query, append(postFields(&p), &content, (*userID)(&r.User)), func() error {
-		if r.User == "" {
-			return d.visit(&Record{Kind: KindDeletion, PostID: p.ID})
+	return d.each(ctx, query, append(postFields(&p), &content, &active), func() error { return d.post(&p, content.String, active.Int64) }, int64(CountActive))
+}
+
+// comments leaves out those that are yet to go with their post.
+func (d *dump) comments(ctx context.Context) error {
+	var (
+		c          model.Comment
+		postAuthor sql.NullInt64
+	)
+	const query = "SELECT id, " + commentColumns + ", (SELECT p.author FROM tf_posts p WHERE p.id = c.post) FROM tf_comments c ORDER BY c.id"
+	return d.each(ctx, query, append(commentFields(&c), &postAuthor), func() error {
+		if d.userID(postAuthor.Int64) == "" {
+			return nil
 		}
-		if r.PostID, r.Text, r.Time = p.ID, content.String, p.PublishTime; p.Draft {
-			r.Time = p.CreateTime
-		}
-		if err := d.visit(&r); err != nil || !p.TakenDown {
-			return err
-		}
-		return d.visit(&Record{Kind: KindTakedown, PostID: p.ID})
+		return d.comment(&c)
 	})
 }
 
 // unpurged leaves out the rows, called r, that a deleted post has not yet taken with it.
 const unpurged = " WHERE NOT EXISTS (SELECT 1 FROM tf_purges g WHERE g.post = r.post)"
 
-func (d dump) images(ctx context.Context) error {
+func (d *dump) images(ctx context.Context) error {
 	var u Upload
-	r := Record{Kind: KindImage, Upload: &u.Upload}
-	const query = "SELECT " + uploadColumns + ", (SELECT u.id FROM tf_users u WHERE u.num = owner) FROM tf_uploads r" + unpurged + " ORDER BY name"
-	return d.each(ctx, query, append(uploadFields(&u), (*userID)(&r.User)), func() error {
-		if r.PostID = u.Post; u.State != UploadImage {
+	return d.each(ctx, "SELECT "+uploadColumns+" FROM tf_uploads r"+unpurged+" ORDER BY name", uploadFields(&u), func() error { return d.image(&u) })
+}
+
+// reactions leaves out those to a comment that is exported as deleted, or not at all.
+func (d *dump) reactions(ctx context.Context) error {
+	var r Reaction
+	const query = "SELECT r.holder, r.slot, r.post, r.made FROM tf_reactions r" + unpurged + " AND (r.post > 0 OR 1 = (SELECT 1 FROM tf_comments c" +
+		" JOIN tf_users a ON a.num = c.author JOIN tf_posts p ON p.id = c.post JOIN tf_users b ON b.num = p.author" +
+		" WHERE c.id = -r.post AND c.state <> ? AND a.id IS NOT NULL AND b.id IS NOT NULL)) ORDER BY r.holder, r.slot"
+	return d.each(ctx, query, reactionFields(&r), func() error { return d.reaction(r) }, int64(model.CommentGone))
+}
+
+func (d *dump) reports(ctx context.Context) error {
+	var (
+		r            model.Report
+		closing      sql.NullInt64
+		first, later [3]sql.NullString
+	)
+	const query = "SELECT r.thing, r.reporter, r.made, r.updated, r.post, r.author, r.space, r.closed, r.version, r.later_version, r.reason, k.closing," +
+		" a.title, a.description, a.content, b.title, b.description, b.content FROM tf_reports r LEFT JOIN tf_cases k ON k.thing = r.thing" +
+		" LEFT JOIN tf_report_copies a ON a.thing = r.thing AND a.version = r.version" +
+		" LEFT JOIN tf_report_copies b ON b.thing = r.thing AND b.version = r.later_version AND r.later_version <> r.version ORDER BY r.made"
+	into := append(reportFields(&r), &closing, &first[0], &first[1], &first[2], &later[0], &later[1], &later[2])
+	textOf := func(columns [3]sql.NullString) *model.Text {
+		return &model.Text{Title: columns[0].String, Description: columns[1].String, Content: columns[2].String}
+	}
+	return d.each(ctx, query, into, func() error {
+		record := d.filed(r)
+		if record.Target, record.Space = d.userID(r.Author), d.spaceIDs[r.Space]; record.User == "" || record.Target == "" {
 			return nil
 		}
-		return d.visitUnlessErased(&r)
-	})
-}
-
-func (d dump) reactions(ctx context.Context) error {
-	var r Record
-	var key ReactionKey
-	const query = "SELECT u.id, r.slot, r.post, r.made FROM tf_reactions r LEFT JOIN tf_users u ON u.num = r.holder" + unpurged + " ORDER BY r.holder, r.slot"
-	return d.each(ctx, query, []any{(*userID)(&r.User), &key.Bit, &r.PostID, &r.Time}, func() error {
-		if r.Kind = KindLike; key.Kind() == model.Fav {
-			r.Kind = KindFav
+		if record.Report.Closed = r.Closed; r.Closed == 0 && !(model.Case{Closing: closing.Int64}).Holds(&r) {
+			record.Report.Closed = closing.Int64
 		}
-		return d.visitUnlessErased(&r)
+		// Even a copy that is missing is written, or an import would make one of today's text.
+		if record.Report.Copy = textOf(first); later[0].Valid && *textOf(later) != *record.Report.Copy {
+			record.Report.LaterCopy = textOf(later)
+		}
+		return d.record(record)
 	})
 }
 
-func (d dump) reports(ctx context.Context) error {
-	r := Record{Kind: KindReport}
-	const query = "SELECT u.id, r.thing, r.reason, r.made FROM tf_reports r LEFT JOIN tf_users u ON u.num = r.reporter" + unpurged + " ORDER BY r.made"
-	return d.each(ctx, query, []any{(*userID)(&r.User), &r.PostID, &r.Text, &r.Time}, func() error { return d.visitUnlessErased(&r) })
+func (d *dump) blocks(ctx context.Context) error {
+	var p Pair
+	return d.each(ctx, "SELECT actor, target FROM tf_blocks ORDER BY actor, target", []any{&p.Actor, &p.Target}, func() error {
+		return d.relation(KindBlock, Follow{Pair: p, Time: Untimed})
+	})
 }
 
-const betweenUsers = " r LEFT JOIN tf_users a ON a.num = r.actor LEFT JOIN tf_users b ON b.num = r.target ORDER BY r.actor, r.target"
-
-func (d dump) blocks(ctx context.Context) error {
-	r := Record{Kind: KindBlock, Time: Untimed}
-	const query = "SELECT a.id, b.id FROM tf_blocks" + betweenUsers
-	return d.each(ctx, query, []any{(*userID)(&r.User), (*userID)(&r.Target)}, func() error { return d.visitUnlessErased(&r) })
+func (d *dump) follows(ctx context.Context) error {
+	var f Follow
+	return d.each(ctx, "SELECT actor, target, made, state FROM tf_follows ORDER BY actor, target", followFields(&f), func() error {
+		return d.relation(KindFollow, f)
+	})
 }
 
-func (d dump) follows(ctx context.Context) error {
-	r := Record{Kind: KindFollow}
-	const query = "SELECT a.id, b.id, r.made FROM tf_follows" + betweenUsers
-	return d.each(ctx, query, []any{(*userID)(&r.User), (*userID)(&r.Target), &r.Time}, func() error { return d.visitUnlessErased(&r) })
+func (d *dump) acts(ctx context.Context) error {
+	var a model.Act
+	return d.each(ctx, "SELECT made, "+actColumns+" FROM tf_audit ORDER BY made", actFields(&a), func() error {
+		return d.record(Record{
+			Kind: KindAudit, Act: &a, Time: a.Time, User: d.userID(a.Actor), Target: d.userID(a.User),
+			PostID: a.Post, CommentID: a.Comment, Space: a.Space, Text: a.Reason,
+		})
+	})
 }
