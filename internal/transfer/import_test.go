@@ -16,27 +16,45 @@ import (
 
 // everything holds each kind of record, as an export writes it. The hash is of the id "gone".
 const everything = `{"type":"user","id":"Ann","nickname":"𠮷 🙂","avatar":"/api/v1/files/0123456789abcdef0123456789abcdef","bio":"a\nb","tags":["Go"]}
-{"type":"user","id":"ann","nickname":"","tagJson":"[ \"a\" ]"}
+{"type":"user","id":"ann","nickname":"","tagJson":"[ \"a\" ]","approveFollows":true}
 {"type":"erasure","user":"back","time":"2025-01-01T00:00:00Z","returned":true}
 {"type":"user","id":"back"}
 {"type":"user","id":"rude ","nickname":"'); DROP TABLE tf_users; --"}
 {"type":"suspension","user":"rude "}
 {"type":"erasure","hash":"SALT:6b9823b1b90205d962215be07df1e3c70eaf8aea319c4f6df35f839a0529376f","time":"2025-01-02T00:00:00Z","suspended":true}
+{"type":"space","id":"go","name":"Go","description":"缓存","read":"anyone","write":"moderators","custom":{"n":1}}
+{"type":"space","id":" ","read":"members","write":"members"}
+{"type":"member","space":"go","user":"Ann","role":"moderator","time":"2025-01-03T00:00:00Z"}
+{"type":"member","space":" ","user":"ann","role":"member","time":"2025-01-04T00:00:00Z"}
 {"type":"deletion","post":"7","author":"ann"}
 {"type":"deletion","post":"8"}
-{"type":"post","id":"1","author":"Ann","title":"One","description":"d","content":"# \\x00 \"?\" $1\r\n","tags":["Go","go","缓存"],"imgUrls":["https://example.com/a.png"],"visible":"public","isTop":true,"publishTime":"1969-07-20T20:17:40.000001Z","custom":{"n":1.50,"big":12345678901234567890}}
+{"type":"post","id":"1","author":"Ann","title":"One","description":"d","content":"# \\x00 \"?\" $1\r\n","tags":["Go","go","缓存"],"imgUrls":["https://example.com/a.png"],"visible":"public","isTop":true,"publishTime":"1969-07-20T20:17:40.000001Z","custom":{"n":1.50,"big":12345678901234567890},"space":"go","locked":true,"lockedBy":"moderator","pinTime":"2025-02-03T00:00:00Z","activityTime":"2025-02-09T00:00:00Z","mentions":["back","ann"]}
 {"type":"post","id":"2","author":"ann","visible":"private","status":"draft","createTime":"2025-02-01T00:00:00Z"}
-{"type":"takedown","post":"2"}
-{"type":"post","id":"3","author":"back","title":"Three","visible":"followers","publishTime":"2025-02-01T00:00:00Z","editTime":"2025-02-02T00:00:00Z","revision":4}
+{"type":"takedown","post":"2","time":"2025-02-04T00:00:00Z"}
+{"type":"post","id":"3","author":"back","title":"Three","visible":"followers","publishTime":"2025-02-01T00:00:00Z","editTime":"2025-02-02T00:00:00Z","revision":4,"space":" ","locked":true}
 {"type":"post","id":"9007199254740993","author":"rude ","title":"Four","visible":"public","publishTime":"2025-02-01T00:00:00Z"}
-{"type":"takedown","post":"9007199254740993"}
+{"type":"takedown","post":"9007199254740993","reason":"Rude","time":"2025-02-05T00:00:00Z"}
+{"type":"comment","id":"1","post":"1","author":"ann","content":"To a reply","replyTo":"2","createTime":"2025-02-08T00:00:00Z","editTime":"2025-02-09T00:00:00Z","mentions":["Ann"],"custom":{"n":2}}
+{"type":"comment","id":"2","post":"1","replyTo":"3","status":"deleted","createTime":"2025-02-07T00:00:00Z"}
+{"type":"comment","id":"3","post":"1","author":"back","status":"deleted","createTime":"2025-02-06T00:00:00Z"}
+{"type":"comment","id":"4","post":"3","author":"rude ","content":"Down\r\n","createTime":"2025-01-31T00:00:00Z"}
+{"type":"takedown","comment":"4","reason":"Off topic","time":"2025-02-06T00:00:00Z"}
 {"type":"image","key":"0123456789abcdef0123456789abcdef","user":"Ann","contentType":"image/png","size":70,"sha256":"0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"}
 {"type":"like","post":"1","user":"ann","time":"2025-03-01T00:00:00Z"}
 {"type":"fav","post":"1","user":"ann","time":"2025-03-02T00:00:00Z"}
+{"type":"like","comment":"1","user":"ann","time":"2025-03-02T00:00:00Z"}
+{"type":"reaction","post":"1","user":"ann","kind":"🎉","time":"2025-03-02T00:00:00Z"}
+{"type":"reaction","comment":"4","user":"ann","kind":"🎉","time":"2025-03-02T00:00:00Z"}
 {"type":"like","post":"1","user":"rude ","time":"2025-03-03T00:00:00Z"}
-{"type":"report","post":"3","user":"ann","reason":"spam","time":"2025-04-01T00:00:00Z"}
+{"type":"report","post":"3","user":"ann","reason":"spam","time":"2025-04-01T00:00:00Z","author":"back","space":" ","copy":{"title":"3"},"laterCopy":{"title":"Three"}}
+{"type":"report","post":"7","user":"Ann","reason":"a\nb","time":"2025-04-03T00:00:00Z","id":"1743552000000000","author":"ann","copy":{"title":"Gone","description":"d","content":"c"}}
+{"type":"report","post":"3","comment":"4","user":"ann","time":"2025-04-04T00:00:00Z","status":"closed","closeTime":"2025-04-05T00:00:00Z","author":"rude ","copy":{}}
 {"type":"block","user":"Ann","target":"rude "}
-{"type":"follow","user":"ann","target":"back","time":"2025-05-01T00:00:00Z"}
+{"type":"follow","user":"Ann","target":"ann","time":"2025-05-01T00:00:00Z","approved":false,"requested":true}
+{"type":"follow","user":"ann","target":"back","time":"2025-05-01T00:00:00Z","approved":true,"requested":false}
+{"type":"follow","user":"back","target":"Ann","time":"2025-05-01T00:00:00Z","approved":false,"requested":false}
+{"type":"audit","action":"takedown","time":"2025-06-01T00:00:00Z","actor":"Ann","user":"rude ","post":"3","comment":"4","space":"old","reason":"Off topic"}
+{"type":"audit","action":"erase","time":"2025-06-02T00:00:00Z","hash":"SALT:6b9823b1b90205d962215be07df1e3c70eaf8aea319c4f6df35f839a0529376f"}
 `
 
 func sortedLines(text string) string {
@@ -45,7 +63,8 @@ func sortedLines(text string) string {
 
 func TestEveryRecordReadsBackAndImportsOnce(t *testing.T) {
 	eachStore(t, func(t *testing.T, db *store.Store) {
-		const all = "2 erasures, 4 users, 1 suspension, 2 deletions, 4 posts, 2 takedowns, 1 image, 2 likes, 1 fav, 1 report, 1 block, 1 follow"
+		const all = "2 erasures, 4 users, 1 suspension, 2 spaces, 2 members, 2 deletions, 4 posts, 4 comments, 3 takedowns, 1 image, " +
+			"3 likes, 1 fav, 2 reactions, 3 reports, 1 block, 3 follows, 2 audits"
 		wantText(t, "summary", mustImport(t, db, fromText(everything)), "Imported "+all+".")
 		wantText(t, "export", export(t, db), everything)
 		wantExact(t, db)
@@ -178,7 +197,7 @@ func TestMentionedUserGetsAProfileOnce(t *testing.T) {
 		`{"type":"user","id":"a","nickname":"First"}`,
 		`{"type":"user","id":"b"}`,
 		`{"type":"user","id":"c","nickname":"c","bio":"First"}`,
-		`{"type":"follow","user":"a","target":"b","time":"2025-01-01T00:00:00Z"}`,
+		`{"type":"follow","user":"a","target":"b","time":"2025-01-01T00:00:00Z","approved":true,"requested":false}`,
 	))
 }
 
@@ -316,7 +335,7 @@ func TestBadLineIsNamedAndNothingIsImported(t *testing.T) {
 		"[" + good + "]": "jq",
 		"// a comment":   "starts with",
 		`{"id":"2"}`:     "type is missing",
-		`{"type":"post","id":"0","author":"a","title":"t"}`:     "post id",
+		`{"type":"post","id":"0","author":"a","title":"t"}`:     "must be an id",
 		`{"type":"post","id":1.2e+18,"author":"a","title":"t"}`: "rounded",
 		`{"type":"post","id":"2","title":"t"}`:                  "author is required",
 		`{"type":"post","id":"2","author":{},"title":"t"}`:      "string or a whole number",

@@ -18,8 +18,11 @@ func (s Summary) String() string {
 	forms := [write.Outcomes]string{
 		write.Added:            "Imported %s.",
 		write.AddedUnpinned:    "Imported %s unpinned, past the author's limit of pinned posts.",
+		write.AddedUnfeatured:  "Imported %s without a moderator's pin, past the feed's limit of pinned posts.",
 		write.SkippedPresent:   "Skipped %s, for which the site already has a record.",
 		write.SkippedDeleted:   "Skipped %s, as the post was deleted.",
+		write.SkippedNoComment: "Skipped %s, as the comment was deleted.",
+		write.SkippedNoSpace:   "Skipped %s, as the space was deleted.",
 		write.SkippedErased:    "Skipped %s naming an erased user.",
 		write.SkippedBlocked:   "Skipped %s crossing a block.",
 		write.SkippedFollowing: "Skipped %s that would end a follow.",
@@ -36,7 +39,7 @@ func (s Summary) String() string {
 		if len(counts) > 0 {
 			lines = append(lines, fmt.Sprintf(form, strings.Join(counts, ", ")))
 		}
-		if len(lines) == 0 && write.Outcome(outcome) == write.AddedUnpinned {
+		if len(lines) == 0 && write.Outcome(outcome) == write.SkippedPresent-1 {
 			lines = append(lines, "Imported nothing.")
 		}
 	}

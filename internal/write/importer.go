@@ -19,6 +19,8 @@ const (
 	// postBatch posts are held in memory at a time. Records of the other kinds are small, and are
 	// quicker to write if the whole chunk is sorted at once.
 	postBatch = 4096
+	// reportCost is how many posts a report counts as if it must copy its text, whose size the chunk doesn't know.
+	reportCost = 64
 	// yieldTime leaves the lock free for long enough that a writer in another process gets its turn.
 	yieldTime = 3 * time.Millisecond
 )
@@ -84,7 +86,8 @@ func (im *Importer) Close(ctx context.Context) (err error) {
 func (im *Importer) Alone() bool { return time.Since(im.othersSeen) > quietTime }
 
 // Add commits a chunk of checked records in one transaction. They are all of one kind, except that
-// reactions may be mixed. A takedown is given as its post's TakenDown.
+// reactions may be mixed. A takedown is given as part of its post or comment, and a reply comes after
+// the comment that it answers.
 func (im *Importer) Add(ctx context.Context, records iter.Seq[store.Record]) error {
 	defer time.Sleep(yieldTime)
 	tx, err := im.store.Begin(ctx, func(*store.Tx) {})
@@ -107,11 +110,18 @@ func (im *Importer) Add(ctx context.Context, records iter.Seq[store.Record]) err
 	if c.noImages = !hasImages; err != nil {
 		return err
 	}
+	held := 0
 	for record := range records {
-		if c.records = append(c.records, record); record.Kind == store.KindPost && len(c.records) == postBatch {
-			if err := c.addPostsEarly(ctx, tx); err != nil {
+		if c.records = append(c.records, record); record.Kind == store.KindPost {
+			held++
+		} else if record.Report != nil && record.Report.Copy == nil {
+			held += reportCost
+		}
+		if held >= postBatch {
+			if err := c.addEarly(ctx, tx); err != nil {
 				return err
 			}
+			held = 0
 		}
 	}
 	if err := c.add(ctx, tx); err != nil {
@@ -138,16 +148,20 @@ type importChunk struct {
 	records []store.Record
 	// firstTaken is the lowest id among the records' or above them that a post has or had, or zero.
 	firstTaken int64
-	// reportTimes are those that the records of reports are to have, of which nextReport is the last.
-	reportTimes map[*store.Record]int64
-	nextReport  int64
+	// reportIDs are those that the records of reports are to have, of which nextReport is the last.
+	reportIDs  map[*store.Record]int64
+	nextReport int64
+	// kinds holds the reactions that the records name.
+	kinds map[string]model.Reaction
 }
 
-// addPostsEarly saves some posts and forgets them. Their entries and totals wait for the commit.
-func (c *importChunk) addPostsEarly(ctx context.Context, tx *store.Tx) error {
+// addEarly saves some posts or reports, and forgets their texts. Their entries and totals wait for the commit.
+func (c *importChunk) addEarly(ctx context.Context, tx *store.Tx) error {
 	if err := c.add(ctx, tx); err != nil {
 		return err
 	}
+	// What is saved no longer counts as changed when the chunk finishes.
+	c.emitCounts()
 	if err := tx.Save(ctx); err != nil {
 		return err
 	}
@@ -156,7 +170,15 @@ func (c *importChunk) addPostsEarly(ctx context.Context, tx *store.Tx) error {
 	tx.Heads.Forget()
 	tx.Deleted.Forget()
 	tx.Profiles.Forget()
+	tx.Comments.Forget()
+	tx.Copies.Forget()
 	return nil
+}
+
+func (c *importChunk) emitCounts() {
+	for thing, counts := range c.Counts.Changed {
+		c.Emit(model.CountsChanged(thing, counts))
+	}
 }
 
 // add loads, decides and derives the records in hand.
@@ -175,12 +197,12 @@ func (c *importChunk) add(ctx context.Context, tx *store.Tx) (err error) {
 			return err
 		}
 	}
-	if err := c.addSalts(); err != nil {
+	if err := errors.Join(c.addSalts(), c.addKinds()); err != nil {
 		return err
 	}
 	rule := c.ruleFor(kind)
 	if err := loadAll(ctx, tx, func() {
-		c.reportTimes, c.nextReport = map[*store.Record]int64{}, c.lastReport
+		c.reportIDs, c.nextReport = map[*store.Record]int64{}, c.lastReport
 		for i := range c.records {
 			r := &c.records[i]
 			rule.load(r, c.want(r.User), c.want(r.Target))
@@ -191,7 +213,7 @@ func (c *importChunk) add(ctx context.Context, tx *store.Tx) (err error) {
 	for i := range c.records {
 		r := &c.records[i]
 		outcome := rule.decide(r)
-		if c.tally[r.Kind][outcome]++; outcome <= AddedUnpinned && r.Time != store.Untimed {
+		if c.tally[r.Kind][outcome]++; outcome < SkippedPresent && r.Time != store.Untimed {
 			// A later post must come after these, or `since` would miss it.
 			c.Site.LastTime = max(c.Site.LastTime, r.Time)
 		}

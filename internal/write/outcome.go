@@ -14,8 +14,13 @@ const (
 	Added Outcome = iota
 	// AddedUnpinned is a post whose author already had all the pinned posts allowed.
 	AddedUnpinned
+	// AddedUnfeatured is a post whose feed already had all the moderators' pins allowed.
+	AddedUnfeatured
 	SkippedPresent
+	// These three name what is gone: the post, the comment or the space.
 	SkippedDeleted
+	SkippedNoComment
+	SkippedNoSpace
 	SkippedErased
 	SkippedBlocked
 	// SkippedFollowing is a block that would end a follow.
@@ -29,7 +34,7 @@ const (
 type Tally [store.Kinds][Outcomes]int64
 
 func (t *Tally) addedAny() bool {
-	return slices.ContainsFunc(t[:], func(of [Outcomes]int64) bool { return of[Added]+of[AddedUnpinned] > 0 })
+	return slices.ContainsFunc(t[:], func(of [Outcomes]int64) bool { return slices.Max(of[:SkippedPresent]) > 0 })
 }
 
 // when gives the outcome if the condition holds. Otherwise it gives Added, which is zero, so that
