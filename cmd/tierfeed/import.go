@@ -15,7 +15,7 @@ type importCommand struct {
 	Files   []string `arg:"" optional:"" name:"file" sep:"none" help:"JSON Lines or CSV. None, or -, is standard input."`
 	Map     []string `placeholder:"FIELD=NAME" help:"Read a field from another name, as in title=Subject."`
 	Ignore  []string `placeholder:"NAME" help:"Drop a field or column."`
-	Type    string   `placeholder:"post|user|like|follow|..." help:"What a table's rows are (default: post), and JSON lines that have no type."`
+	Type    string   `placeholder:"post|comment|like|follow|user|..." help:"What a table's rows are (default: post), and JSON lines that have no type."`
 	Dialect string   `placeholder:"csv|postgres|mysql" help:"Who wrote a table: a spreadsheet or pandas, psql's \\copy as text, or mariadb -B."`
 	Null    string   `placeholder:"TEXT" help:"A cell that stands for no value, such as NULL."`
 	emailFlags

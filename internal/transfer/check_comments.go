@@ -128,7 +128,7 @@ func (c *checker) judgeComment(n namedComment, post int64, author string) {
 	case n.takedown != nil:
 		c.takenDown[n.defined] = n.takedown
 	}
-	post = cmp.Or(n.post, post)
+	post = cmp.Or(post, n.post)
 	for _, claim := range n.claims {
 		if claim.at != 0 && claim.post != post {
 			c.refuse(claim.at, "comment %d is under post %d, not under this line's post %d", n.id, post, claim.post)

@@ -171,6 +171,7 @@ func TestTablesOfTheOtherTypes(t *testing.T) {
 	mustImport(t, db, fromText(twoPosts))
 	for _, c := range []struct{ kind, text, want string }{
 		{"space", "id,Read\n7,Members\n", `{"type":"space","id":"7","name":"7","read":"members","write":"members"}`},
+		{"space", `{"id":" ","read":"anyone"}`, `{"type":"space","id":" ","read":"anyone","write":"anyone"}`},
 		{"member", "space,user,role,time\n7,a,,2025-01-01\n", `{"type":"member","space":"7","user":"a","role":"member","time":"2025-01-01T00:00:00Z"}`},
 		{"user", "id;approve_follows\nb;yes\n", `{"type":"user","id":"b","nickname":"b","approveFollows":true}`},
 		{

@@ -23,15 +23,15 @@ const everything = `{"type":"user","id":"Ann","nickname":"𠮷 🙂","avatar":"/
 {"type":"suspension","user":"rude "}
 {"type":"erasure","hash":"SALT:6b9823b1b90205d962215be07df1e3c70eaf8aea319c4f6df35f839a0529376f","time":"2025-01-02T00:00:00Z","suspended":true}
 {"type":"space","id":"go","name":"Go","description":"缓存","read":"anyone","write":"moderators","custom":{"n":1}}
-{"type":"space","id":" ","read":"members","write":"members"}
+{"type":"space","id":"隐","name":"隐","read":"members","write":"members"}
 {"type":"member","space":"go","user":"Ann","role":"moderator","time":"2025-01-03T00:00:00Z"}
-{"type":"member","space":" ","user":"ann","role":"member","time":"2025-01-04T00:00:00Z"}
+{"type":"member","space":"隐","user":"ann","role":"member","time":"2025-01-04T00:00:00Z"}
 {"type":"deletion","post":"7","author":"ann"}
 {"type":"deletion","post":"8"}
 {"type":"post","id":"1","author":"Ann","title":"One","description":"d","content":"# \\x00 \"?\" $1\r\n","tags":["Go","go","缓存"],"imgUrls":["https://example.com/a.png"],"visible":"public","isTop":true,"publishTime":"1969-07-20T20:17:40.000001Z","custom":{"n":1.50,"big":12345678901234567890},"space":"go","locked":true,"lockedBy":"moderator","pinTime":"2025-02-03T00:00:00Z","activityTime":"2025-02-09T00:00:00Z","mentions":["back","ann"]}
 {"type":"post","id":"2","author":"ann","visible":"private","status":"draft","createTime":"2025-02-01T00:00:00Z"}
 {"type":"takedown","post":"2","time":"2025-02-04T00:00:00Z"}
-{"type":"post","id":"3","author":"back","title":"Three","visible":"followers","publishTime":"2025-02-01T00:00:00Z","editTime":"2025-02-02T00:00:00Z","revision":4,"space":" ","locked":true}
+{"type":"post","id":"3","author":"back","title":"Three","visible":"followers","publishTime":"2025-02-01T00:00:00Z","editTime":"2025-02-02T00:00:00Z","revision":4,"space":"隐","locked":true}
 {"type":"post","id":"9007199254740993","author":"rude ","title":"Four","visible":"public","publishTime":"2025-02-01T00:00:00Z"}
 {"type":"takedown","post":"9007199254740993","reason":"Rude","time":"2025-02-05T00:00:00Z"}
 {"type":"comment","id":"1","post":"1","author":"ann","content":"To a reply","replyTo":"2","createTime":"2025-02-08T00:00:00Z","editTime":"2025-02-09T00:00:00Z","mentions":["Ann"],"custom":{"n":2}}
@@ -46,7 +46,7 @@ const everything = `{"type":"user","id":"Ann","nickname":"𠮷 🙂","avatar":"/
 {"type":"reaction","post":"1","user":"ann","kind":"🎉","time":"2025-03-02T00:00:00Z"}
 {"type":"reaction","comment":"4","user":"ann","kind":"🎉","time":"2025-03-02T00:00:00Z"}
 {"type":"like","post":"1","user":"rude ","time":"2025-03-03T00:00:00Z"}
-{"type":"report","post":"3","user":"ann","reason":"spam","time":"2025-04-01T00:00:00Z","author":"back","space":" ","copy":{"title":"3"},"laterCopy":{"title":"Three"}}
+{"type":"report","post":"3","user":"ann","reason":"spam","time":"2025-04-01T00:00:00Z","author":"back","space":"隐","copy":{"title":"3"},"laterCopy":{"title":"Three"}}
 {"type":"report","post":"7","user":"Ann","reason":"a\nb","time":"2025-04-03T00:00:00Z","id":"1743552000000000","author":"ann","copy":{"title":"Gone","description":"d","content":"c"}}
 {"type":"report","post":"3","comment":"4","user":"ann","time":"2025-04-04T00:00:00Z","status":"closed","closeTime":"2025-04-05T00:00:00Z","author":"rude ","copy":{}}
 {"type":"block","user":"Ann","target":"rude "}

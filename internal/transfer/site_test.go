@@ -49,6 +49,7 @@ func populate(t *testing.T, site *apptest.Site) (paths []string) {
 	ann.Edit(ids[1], apptest.Fields{"isTop": true}).Want(204)
 	paths = append(paths, ann.AddImage(ids[0]), bob.AddImage(ids[4]), cy.AddImage(ids[8]))
 	dee.Post("knowposts/"+ids[0]+"/report", apptest.Fields{"reason": "Dull"}).Want(204)
+	paths = append(paths, converse(site, ids)...)
 	dee.Relate("block", "ann").Want(200)
 	bob.Delete("knowposts/" + ids[4]).Want(204)
 	admin.Post("admin/posts/"+ids[8]+"/takedown", nil).Want(204)
@@ -61,8 +62,10 @@ func populate(t *testing.T, site *apptest.Site) (paths []string) {
 		t.Fatal(err)
 	}
 
-	paths = append(paths, "auth/me", "admin/reports", "knowposts/batch?ids="+strings.Join(ids, ","))
-	for _, list := range []string{"feed?", "feed?tag=go&", "feed?sort=hot&", "mine?", "mine?status=draft&", "favorites?", "following?"} {
+	paths = append(paths, "auth/me", "admin/reports", "admin/reports?status=closed", "admin/cases", "admin/takedowns", "admin/audit?size=50",
+		"admin/audit?userId=bob", "admin/users?suspended=true", "relation/blocks", "relation/requests", "spaces", "spaces?mine=true")
+	paths = append(paths, "knowposts/batch?ids="+strings.Join(ids, ","))
+	for _, list := range []string{"feed?", "feed?tag=go&", "feed?sort=hot&", "feed?sort=active&", "mine?", "mine?status=draft&", "favorites?", "following?"} {
 		paths = append(paths, "knowposts/"+list+"size=50")
 	}
 	for _, id := range members {
@@ -73,6 +76,54 @@ func populate(t *testing.T, site *apptest.Site) (paths []string) {
 		paths = append(paths, "knowposts/detail/"+id)
 	}
 	return paths
+}
+
+// converse adds spaces, comments, reactions, requests to follow and their moderation. ids are each
+// member's four posts, the public one first.
+func converse(site *apptest.Site, ids []string) (paths []string) {
+	ann, bob, cy, dee, admin := site.User("ann"), site.User("bob"), site.User("Cy"), site.User("dee"), site.Admin()
+	admin.PutSpace("club", apptest.Fields{"read": "members", "name": "俱乐部", "custom": apptest.Fields{"n": 1}})
+	admin.PutSpace("news", apptest.Fields{"read": "anyone", "description": "All news"})
+	for id, role := range map[string]string{"ann": "moderator", "bob": "member", "Cy": "member", "gone": "member"} {
+		admin.PutMember("club", id, role)
+	}
+	club := bob.Create(apptest.Fields{"title": "For members", "space": "club", "mentions": []string{"ann", "gone"}}).ID
+	news := cy.Create(apptest.Fields{"title": "News", "space": "news"}).ID
+
+	// The second and third are later deleted and taken down.
+	for _, post := range []string{ids[0], ids[4], ids[8], club, news} {
+		first := bob.CreateComment(post, apptest.Fields{"content": "First\r\n", "mentions": []string{"Cy"}, "custom": apptest.Fields{"n": 1.5}})
+		erased := site.User("gone").Comment(post, "By an erased user")
+		deleted := cy.Reply(first, "Deleted")
+		rude := ann.Reply(deleted, "Taken down")
+		kept := cy.Reply(erased, "Kept")
+		for _, c := range []apptest.Comment{first, erased, deleted, rude, kept} {
+			cy.Post("action/like", apptest.CommentEntity(c.ID)).Want(200)
+			bob.Post("action/react", apptest.Fields{"entityType": "comment", "entityId": c.ID, "kind": "🎉"}).Want(200)
+			cy.Post("comments/"+c.ID+"/report", apptest.Fields{"reason": "Rude"}).Want(204)
+			paths = append(paths, "comments/"+c.ID)
+		}
+		bob.Patch("comments/"+first.ID, apptest.Fields{"content": "Edited"}).Want(204)
+		cy.Post("comments/"+first.ID+"/report", apptest.Fields{"reason": "Still rude"}).Want(204)
+		cy.Delete("comments/" + deleted.ID).Want(204)
+		admin.Post("admin/comments/"+rude.ID+"/takedown", apptest.Fields{"reason": "Off topic"}).Want(204)
+		ann.Post("action/react", apptest.Fields{"entityType": "knowpost", "entityId": post, "kind": "🎉"}).Want(200)
+		cy.Delete("comments/" + cy.Comment(post, "The last activity").ID).Want(204)
+		paths = append(paths, "knowposts/"+post+"/comments", "knowposts/"+post+"/comments?sort=top", "knowposts/"+post+"/likes", "comments/"+first.ID+"/replies")
+	}
+	for _, post := range []string{club, news, ids[4], ids[12]} {
+		ann.Post("knowposts/"+post+"/report", apptest.Fields{"reason": "Dull"}).Want(204)
+		admin.Post("admin/posts/"+post+"/pin", nil).Want(204)
+	}
+	admin.Edit(ids[12], apptest.Fields{"space": "club", "locked": true})
+	cy.Edit(news, apptest.Fields{"locked": true})
+
+	dee.Patch("profile", apptest.Fields{"approveFollows": true}).Want(200)
+	bob.Relate("follow", "dee").Want(200)
+	cy.Relate("follow", "dee").Want(200)
+	dee.Relate("approve", "Cy").Want(200)
+	return append(paths, "knowposts/detail/"+club, "knowposts/detail/"+news, "spaces/club/members",
+		"knowposts/feed?space=club", "knowposts/feed?space=news", "knowposts/feed?space=club&sort=active")
 }
 
 // answers is what each viewer gets for each path, with the bodies that details lead to.
@@ -103,7 +154,7 @@ func answers(t *testing.T, site *apptest.Site, tokens map[string]string, paths [
 func TestMovingBetweenDatabasesChangesNoAnswer(t *testing.T) {
 	images := t.TempDir()
 	start := func(kind string) *apptest.Site {
-		return apptest.New(t, apptest.Options{DB: servers.NewDatabase(t, kind), Configure: func(c *app.Config) { c.Blobs = images }})
+		return apptest.New(t, apptest.Options{DB: servers.NewDatabase(t, kind), Configure: func(c *app.Config) { c.Blobs, c.Reactions = images, "🎉" }})
 	}
 	site := start(testenv.SQLite)
 	tokens := map[string]string{"anonymous": "", "admin": apptest.Token(t, "admin", auth.RoleAdmin), "erased": apptest.Token(t, "gone", "")}
@@ -127,6 +178,11 @@ func TestMovingBetweenDatabasesChangesNoAnswer(t *testing.T) {
 		}
 		wantText(t, kind+": export", sortedLines(export(t, site.Store)), sortedLines(first))
 		wantExact(t, site.Store)
+		for _, id := range []string{"ann", "bob", "Cy"} {
+			if unread := site.User(id).Unread(); unread != 0 {
+				t.Errorf("%s: the import gave %s %d notifications", kind, id, unread)
+			}
+		}
 	}
 }
 
@@ -135,11 +191,13 @@ func TestImportReachesAWarmNode(t *testing.T) {
 		site := apptest.New(t, apptest.Options{DB: url})
 		db := beside(t, site)
 		site.User("ann").Me()
-		tokens := map[string]string{"anonymous": "", "ann": apptest.Token(t, "ann", "")}
+		tokens := map[string]string{"anonymous": "", "ann": apptest.Token(t, "ann", ""), "admin": apptest.Token(t, "admin", auth.RoleAdmin)}
 		paths := []string{
 			"knowposts/feed", "knowposts/feed?tag=GO", "knowposts/feed?author=bob", "knowposts/detail/1", "knowposts/1/content", "counter/knowpost/1",
 			"knowposts/favorites", "knowposts/following", "relation/counter?userId=bob", "relation/counter?userId=ann",
 			"relation/following?userId=ann", "relation/followers?userId=bob", "relation/status?toUserId=bob",
+			"knowposts/1/comments", "comments/2", "knowposts/feed?sort=active", "spaces", "knowposts/feed?space=club", "relation/requests",
+			"admin/reports", "admin/cases", "admin/audit",
 		}
 		for _, line := range []string{
 			`{"type":"post","id":1,"author":"bob","title":"Hi","content":"Body","tags":["go"]}`,
@@ -147,6 +205,10 @@ func TestImportReachesAWarmNode(t *testing.T) {
 			`{"type":"fav","post":1,"user":"ann"}`,
 			`{"type":"follow","user":"ann","target":"bob"}`,
 			`{"type":"post","id":2,"author":"cy","title":"Hi"}`,
+			lines(`{"type":"comment","id":1,"post":1,"author":"cy","content":"Hi"}`, `{"type":"follow","user":"dee","target":"ann","requested":true}`),
+			lines(`{"type":"comment","id":2,"post":1,"author":"bob","content":"Hi","replyTo":1}`, `{"type":"like","comment":1,"user":"ann"}`),
+			lines(`{"type":"space","id":"club","read":"members"}`, `{"type":"post","id":3,"author":"dee","title":"Hi","space":"club"}`),
+			lines(`{"type":"member","space":"club","user":"ann"}`, `{"type":"report","comment":2,"user":"ann"}`, `{"type":"audit","action":"pin","time":"2025-01-01"}`),
 			`{"type":"block","user":"cy","target":"ann"}`,
 			`{"type":"suspension","user":"bob"}`,
 		} {
