@@ -131,6 +131,7 @@ func (s *site) wantAnswers(t *testing.T, n node, recorded map[question]answer, c
 			}
 		}
 	}
+	s.wantNewLists(t, n)
 	// The first release matched only the first of these, and the fourth by its first tag.
 	if got := n.anonymous.List("feed?tag=go").IDs(); fmt.Sprint(got) != fmt.Sprint(reversed(s.oddTags)) {
 		t.Errorf("the tag go has %v, want %v", got, reversed(s.oddTags))

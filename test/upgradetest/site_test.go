@@ -17,6 +17,8 @@ type site struct {
 	posts, users []string
 	// tokens has each viewer's, and an empty one for a visitor.
 	tokens map[string]string
+	// public gives each user's public post.
+	public map[string]string
 	// oddTags are posts whose tags now match go.
 	oddTags []string
 	// receipts gives the post that each idempotency key made.
@@ -57,6 +59,7 @@ func writeSite(p place) (*site, node) {
 	}
 
 	public := s.writePosts(old)
+	s.public = public
 	s.writePeople(old, public)
 	s.writeUploads(old, public)
 	s.moderate(old, public)

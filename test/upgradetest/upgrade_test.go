@@ -126,6 +126,7 @@ func (s *site) wantWritesToGoOn(p place, n node) {
 		t.Error("a like was taken twice")
 	}
 
+	s.wantOldRowsToLeaveTheNewLists(t, n)
 	for _, id := range s.oddTags {
 		ann.Edit(id, fields{"visible": "private"})
 	}
@@ -136,7 +137,7 @@ func (s *site) wantWritesToGoOn(p place, n node) {
 		n.admin().Do(http.MethodDelete, "admin/users/"+url.PathEscape(id), nil)
 	}
 	eventually(t, "everyone is erased, with their images", func() bool { return p.unfinished() == 0 && !p.stores(s.image) })
-	for _, table := range []string{"tf_posts", "tf_bodies", "tf_reactions", "tf_follows", "tf_blocks", "tf_reports"} {
+	for _, table := range []string{"tf_posts", "tf_bodies", "tf_reactions", "tf_follows", "tf_blocks", "tf_reports", "tf_report_copies", "tf_cases", "tf_list_sizes"} {
 		if rows := p.count("SELECT COUNT(*) FROM " + table); rows > 0 {
 			t.Errorf("%s has %d rows left", table, rows)
 		}
