@@ -109,6 +109,7 @@ func (s *Server) routes() []route {
 
 		{"GET " + prefix + "auth/me", reader, s.me},
 		{"GET " + prefix + "users/{userId}", anyone, s.user(false)},
+		{"GET " + prefix + "users/{userId}/export", reader, s.exportUser},
 		{"PATCH " + prefix + "profile", writer, s.editProfile},
 		{"POST " + prefix + "profile/avatar", writer, s.setAvatar},
 

@@ -15,6 +15,7 @@ import (
 	"github.com/tierfeed/tierfeed/internal/httpd"
 	"github.com/tierfeed/tierfeed/internal/metrics"
 	"github.com/tierfeed/tierfeed/internal/model"
+	"github.com/tierfeed/tierfeed/internal/store"
 	"github.com/tierfeed/tierfeed/internal/write"
 	"github.com/tierfeed/tierfeed/tier"
 	"github.com/tierfeed/tierfeed/tier/redistier"
@@ -27,6 +28,7 @@ type Options struct {
 	Cache    *tier.Cache
 	Redis    *redistier.Tier
 	Blobs    blob.Store
+	Store    *store.Store
 	Verifier *auth.Verifier
 	// Writable fails while writes can't reach the database.
 	Writable func() error
@@ -61,6 +63,7 @@ type Server struct {
 	exchanges  sync.Pool
 	pageCopies sync.Pool
 	limiter    *limiter
+	exports    userExports
 	// vary is the Vary header of reads.
 	vary string
 

@@ -114,6 +114,7 @@ func (a *App) open(ctx context.Context, config Config, parts *api.Options) error
 		return err
 	}
 	a.closers = append(a.closers, func() { _ = a.Store.Close() })
+	parts.Store = a.Store
 
 	if a.identity, err = openIdentity(ctx, config, a.Store, secret != nil, logger); err != nil {
 		return err
