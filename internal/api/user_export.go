@@ -8,7 +8,7 @@ import (
 
 	"github.com/tierfeed/tierfeed/internal/httpd"
 	"github.com/tierfeed/tierfeed/internal/model"
-	"github.com/tierfeed/tierfeed/internal/transfer"
+	"github.com/tierfeed/tierfeed/internal/transfer/jsonl"
 )
 
 const (
@@ -52,7 +52,7 @@ func (s *Server) sendExport(x *exchange, key exportKey, private bool) error {
 		return model.PastLimit(model.ReasonStreamLimit, "", maxExports, "at most %d exports of a user can be under way at once", maxExports)
 	}
 	ctx, cancel := context.WithTimeout(s.ctx, httpd.TransferTimeout)
-	lines := transfer.ExportUser(ctx, s.Store, key.user, private)
+	lines := jsonl.OfUser(ctx, s.Store, key.user, private)
 	x.SendStream(lines, -1, func() {
 		_ = lines.Close()
 		cancel()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tierfeed/tierfeed/internal/disk"
 	"github.com/tierfeed/tierfeed/internal/store"
+	"github.com/tierfeed/tierfeed/internal/transfer/jsonl"
 )
 
 // Export writes one snapshot of the site as JSON Lines that [Import] reads, and counts the lines.
@@ -25,14 +26,15 @@ func Export(ctx context.Context, db *store.Store, w, progress io.Writer) (lines 
 	defer bar.close()
 
 	out := bufio.NewWriterSize(w, bufferSize)
-	var line encoder
+	var encoder jsonl.Encoder
 	err = db.Dump(ctx, func(record *store.Record) error {
-		if line.record(record); line.err != nil {
-			return line.err
+		line, err := encoder.Line(record)
+		if err != nil {
+			return err
 		}
 		lines++
 		bar.add(1)
-		_, err := out.Write(line.text)
+		_, err = out.Write(line)
 		return err
 	})
 	if err != nil {

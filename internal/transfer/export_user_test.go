@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tierfeed/tierfeed/internal/store"
+	"github.com/tierfeed/tierfeed/internal/transfer/jsonl"
 	"github.com/tierfeed/tierfeed/test/apptest"
 )
 
@@ -95,7 +96,7 @@ func prolific(t *testing.T, db *store.Store) (num int64) {
 func TestAUsersExportPagesThroughEverythingAndNeverEndsEarlyInSilence(t *testing.T) {
 	db := newStore(t)
 	num := prolific(t, db)
-	whole := ExportUser(t.Context(), db, num, true)
+	whole := jsonl.OfUser(t.Context(), db, num, true)
 	defer whole.Close()
 	text, err := io.ReadAll(whole)
 	if err != nil {
@@ -103,7 +104,7 @@ func TestAUsersExportPagesThroughEverythingAndNeverEndsEarlyInSilence(t *testing
 	}
 	wantText(t, "export", sortedLines(string(text)), sortedLines(export(t, db)))
 
-	cut := ExportUser(t.Context(), db, num, true)
+	cut := jsonl.OfUser(t.Context(), db, num, true)
 	defer cut.Close()
 	if _, err := io.CopyN(io.Discard, cut, 1000); err != nil {
 		t.Fatal(err)

@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/tierfeed/tierfeed/internal/blob"
 	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/internal/store"
+	"github.com/tierfeed/tierfeed/internal/transfer/jsonl"
 )
 
 // parser turns rows into records that are within every limit.
@@ -151,18 +150,12 @@ func (p parser) user(r *row, record *store.Record) {
 		}
 		tags := r.list(fieldTags)
 		r.check(model.CheckTags("tags", tags))
-		tagJSON = tagText(tags)
+		tagJSON = jsonl.TagText(tags)
 	}
 	fields := model.ProfileFields{Nickname: &nickname, Avatar: &avatar, Bio: &bio, TagJSON: &tagJSON, ApproveFollows: new(r.flag(fieldApproveFollows))}
 	r.check(fields.Check())
 	record.Profile = &model.Profile{}
 	fields.Apply(record.Profile, p.links)
-}
-
-// tagText is the tagJson of a user with these tags.
-func tagText(tags []string) string {
-	text, _ := json.Marshal(tags) // Only invalid UTF-8 fails, and the caller refuses that.
-	return string(text)
 }
 
 func image(r *row, record *store.Record) {

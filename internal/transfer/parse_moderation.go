@@ -9,14 +9,8 @@ import (
 
 	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/internal/store"
+	"github.com/tierfeed/tierfeed/internal/transfer/jsonl"
 )
-
-// reportCopy converts to and from model.Text.
-type reportCopy struct {
-	Title       string `json:"title,omitzero"`
-	Description string `json:"description,omitzero"`
-	Content     string `json:"content,omitzero"`
-}
 
 func (p parser) report(r *row, record *store.Record) {
 	thing(r, record)
@@ -42,7 +36,7 @@ func copyIn(r *row, f field) *model.Text {
 	if !r.has(f) {
 		return nil
 	}
-	var text reportCopy
+	var text jsonl.Copy
 	if json.Unmarshal([]byte(r.object(f)), &text, json.RejectUnknownMembers(true)) != nil {
 		r.refuse(f, "but must be a JSON object with only the strings title, description and content")
 	} else if err := (model.Fields{Title: &text.Title, Description: &text.Description, Content: &text.Content}).Check(); err != nil {

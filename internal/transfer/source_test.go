@@ -14,6 +14,7 @@ import (
 
 	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/internal/store"
+	"github.com/tierfeed/tierfeed/internal/transfer/jsonl"
 )
 
 // read parses a file, and writes its records out again.
@@ -40,12 +41,13 @@ func read(name, text string, opts ImportOptions) (string, error) {
 		if err != nil {
 			return "", in.fault(place(line), err)
 		}
-		var e encoder
+		var e jsonl.Encoder
 		record = unpackRecord(packRecord(nil, &record))
-		if e.record(&record); e.err != nil {
-			panic(e.err)
+		encoded, err := e.Line(&record)
+		if err != nil {
+			return "", err
 		}
-		out.Write(e.text)
+		out.Write(encoded)
 	}
 }
 

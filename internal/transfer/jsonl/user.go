@@ -1,4 +1,4 @@
-package transfer
+package jsonl
 
 import (
 	"cmp"
@@ -12,17 +12,18 @@ import (
 
 var errClosed = errors.New("the export's reader was closed")
 
-// ExportUser gives the records of [store.Store.DumpUser] as JSON Lines. It reads the database only as
+// OfUser gives the records of [store.Store.DumpUser] as JSON Lines. It reads the database only as
 // fast as it is itself read. The caller closes it.
-func ExportUser(ctx context.Context, db *store.Store, num int64, private bool) io.ReadCloser {
+func OfUser(ctx context.Context, db *store.Store, num int64, private bool) io.ReadCloser {
 	r := &lineReader{}
 	r.next, r.stop = iter.Pull(func(yield func([]byte) bool) {
-		var line encoder
+		var encoder Encoder
 		r.err = db.DumpUser(ctx, num, private, func(record *store.Record) error {
-			if line.record(record); line.err == nil && !yield(line.text) {
+			line, err := encoder.Line(record)
+			if err == nil && !yield(line) {
 				return errClosed
 			}
-			return line.err
+			return err
 		})
 	})
 	return r
