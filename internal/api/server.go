@@ -13,6 +13,7 @@ import (
 	"github.com/tierfeed/tierfeed/internal/blob"
 	"github.com/tierfeed/tierfeed/internal/feed"
 	"github.com/tierfeed/tierfeed/internal/httpd"
+	"github.com/tierfeed/tierfeed/internal/live"
 	"github.com/tierfeed/tierfeed/internal/metrics"
 	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/internal/store"
@@ -25,6 +26,7 @@ import (
 type Options struct {
 	Reader   *feed.Reader
 	Writer   *write.Writer
+	Live     *live.Hub
 	Cache    *tier.Cache
 	Redis    *redistier.Tier
 	Blobs    blob.Store

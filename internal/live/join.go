@@ -1,0 +1,174 @@
+package live
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tierfeed/tierfeed/internal/httpd"
+	"github.com/tierfeed/tierfeed/internal/model"
+	"github.com/tierfeed/tierfeed/tier"
+)
+
+// maxReplayed is how many missed events a stream is sent before it gets a reset instead of the rest.
+// With the state of 100 posts after them, they are well within [httpd.MaxStreamBacklog].
+const maxReplayed = 250
+
+// Open admits a stream, and returns the function that takes its connection: see [httpd.Request.Stream].
+// The caller is nil for an anonymous reader, and lastEventID empty unless the stream resumes.
+func (h *Hub) Open(ctx context.Context, caller *model.Caller, watches Watches, lastEventID string) (func(httpd.Stream, []byte), error) {
+	s := &stream{caller: caller, watches: watches, joining: &joining{resumes: lastEventID != ""}}
+	if from, ok := parseEventID(lastEventID); ok {
+		s.joining.from = from
+		if err := h.history.reach(ctx, from); err != nil {
+			return nil, err
+		}
+	}
+	// The loop looks all this up again when the stream joins, and then need not wait for the database.
+	if err := s.load(ctx, h.Reader); err != nil {
+		return nil, err
+	}
+	if _, err := h.Reader.WatchedPosts(ctx, watches.Posts); err != nil {
+		return nil, err
+	}
+	if _, err := s.countUnread(ctx); err != nil {
+		return nil, err
+	}
+	// Until it has joined, it may share no topic with others.
+	bytes := s.size()
+	for _, sub := range s.subscriptions {
+		bytes += sub.topic.size()
+	}
+	if err := h.registry.admit(s, bytes); err != nil {
+		return nil, err
+	}
+	return func(conn httpd.Stream, headers []byte) {
+		s.joining.headers = headers
+		h.registry.attach(s, conn)
+	}, nil
+}
+
+// join brings new streams to where the others are, in an index of their own, and then adds them to
+// the others. No commit is told in between, so none falls between the replay and the live part.
+func (h *Hub) join(streams []*stream) error {
+	if len(streams) == 0 {
+		return nil
+	}
+	apart := newIndex()
+	for _, s := range streams {
+		if err := h.prepare(s); err != nil {
+			h.registry.turnAway(s)
+		} else {
+			apart.add(s)
+		}
+	}
+	err := h.catchUp(&apart)
+	h.outbox.flush()
+	for s := range apart.streams {
+		if err != nil {
+			h.registry.turnAway(s)
+		}
+		// One that ends from here on is in the index by the time that the loop hears of it.
+		if s.joining = nil; !s.ended.Load() {
+			h.index.add(s)
+			h.registry.resize(s, h.index.bytes)
+		}
+	}
+	return err
+}
+
+func (h *Hub) prepare(s *stream) (err error) {
+	if err = s.load(h.ctx, h.Reader); err == nil {
+		s.unread, err = s.countUnread(h.ctx)
+	}
+	return err
+}
+
+func (h *Hub) catchUp(x *index) error {
+	posts := x.posts()
+	if err := h.judge(x, posts); err != nil {
+		return err
+	}
+	oldest := h.told
+	for s := range x.streams {
+		h.greet(s)
+		if s.joining.resumes && s.joining.from.told.compare(oldest) < 0 {
+			oldest = s.joining.from.told
+		}
+	}
+	missed, held := h.history.after(oldest.Position)
+	if !held {
+		return tier.ErrUnavailable // It has only just let go of them. The next attempt gets a reset.
+	}
+	if err := h.tellNews(x, missed[:h.told.Seq-oldest.Seq], &oldest); err != nil {
+		return err
+	}
+	return h.tellState(x, posts)
+}
+
+// greet sends the headers and the first id. A stream that can't resume gets a reset, and begins as a new one.
+func (h *Hub) greet(s *stream) {
+	j, first := s.joining, event{told: h.told}
+	shown := h.told.Position
+	if j.resumes && h.history.holds(j.from) && j.from.told.compare(h.told) <= 0 {
+		first.told, shown = j.from.told, j.from.shown
+	} else if j.resumes {
+		first, j.resumes = resetEvent(h.told), false
+	}
+	if !j.resumes {
+		j.from.told = h.told
+	}
+	for i := range s.posts() {
+		sub := &s.subscriptions[i]
+		sub.toldVisible = sub.visible
+	}
+	h.registry.send(s, first.append(appendRetry(j.headers, 0), shown))
+	j.headers, s.heartbeat = nil, time.Now()
+}
+
+// missed reports whether a joining stream is to get an event of the replay.
+func (j *joining) missed(told cursor) bool {
+	if j.from.told.compare(told) >= 0 {
+		return false
+	}
+	j.from.told = told
+	j.replayed++
+	return j.replayed <= maxReplayed
+}
+
+// tellState gives resuming streams the present state of what they watch, as no replay holds it.
+// It is the same for a hidden post as for a missing one.
+func (h *Hub) tellState(x *index, posts []int64) error {
+	resuming := slices.DeleteFunc(slices.Collect(maps.Keys(x.streams)), func(s *stream) bool { return !s.joining.resumes })
+	if len(resuming) == 0 {
+		return nil
+	}
+	counts, err := h.Reader.WatchedCounts(h.ctx, posts)
+	if err != nil {
+		return err
+	}
+	h.outbox.begin(resetEvent(h.told))
+	for _, s := range resuming {
+		if s.joining.replayed > maxReplayed {
+			h.outbox.to(s)
+		}
+	}
+	for i, id := range posts {
+		for visible, e := range map[bool]event{false: postEvent("removed", id, h.told), true: countsEvent(id, counts[i], h.told)} {
+			h.outbox.begin(e)
+			for _, sub := range x.subscriptions(key{kind: postKey, number: id}) {
+				if sub.visible == visible && sub.stream.joining.resumes {
+					h.outbox.to(sub.stream)
+				}
+			}
+		}
+	}
+	for _, s := range resuming {
+		if s.quietUntil = time.Now().Add(countsInterval); s.watches.Notifications {
+			h.outbox.begin(unreadEvent(s.unread, h.told))
+			h.outbox.to(s)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package live
+
+import (
+	"context"
+	"strconv"
+	"time"
+)
+
+// A count may take queries, so each tick spends only so long on those of streams with news, and on the rest.
+const (
+	dueTime     = 50 * time.Millisecond
+	doubtedTime = 2 * time.Millisecond
+)
+
+// unreadQueue holds the streams whose unread counts are to be made again.
+type unreadQueue struct {
+	// due have had a change to their own notifications or access.
+	due []*stream
+	// doubt is set by a change that may hide what anybody's notification is about. Those with any
+	// unread then become doubted.
+	doubt   bool
+	doubted []*stream
+}
+
+func (q *unreadQueue) add(s *stream) {
+	if s.watches.Notifications && !s.unreadDue {
+		s.unreadDue, q.due = true, append(q.due, s)
+	}
+}
+
+// raiseDoubts begins another round of the doubted, once the last has ended.
+func (q *unreadQueue) raiseDoubts(x *index) {
+	if !q.doubt || len(q.doubted) > 0 {
+		return
+	}
+	q.doubt = false
+	for s := range x.streams {
+		if s.unread > 0 {
+			q.doubted = append(q.doubted, s)
+		}
+	}
+}
+
+func unreadEvent(count int16, told cursor) event {
+	return event{"unread", `{"count":` + strconv.Itoa(int(count)) + `}`, told}
+}
+
+// countUnread is zero for a stream that doesn't watch notifications.
+func (s *stream) countUnread(ctx context.Context) (int16, error) {
+	if !s.watches.Notifications {
+		return 0, nil
+	}
+	count, err := s.watcher.Unread(ctx)
+	return int16(count), err
+}
+
+func (h *Hub) tellUnread() error {
+	h.outbox.flush() // Events don't wait for these queries.
+	if err := h.recount(&h.unread.due, dueTime, true); err != nil {
+		return err
+	}
+	return h.recount(&h.unread.doubted, doubtedTime, false)
+}
+
+// recount tells only of a count that has changed: any other event would betray a notification that its reader can't see.
+func (h *Hub) recount(queue *[]*stream, limit time.Duration, due bool) error {
+	for began := time.Now(); len(*queue) > 0 && time.Since(began) < limit; {
+		s := (*queue)[0]
+		if !s.ended.Load() {
+			count, err := s.countUnread(h.ctx)
+			if err != nil {
+				return err
+			}
+			if count != s.unread {
+				s.unread = count
+				h.outbox.begin(unreadEvent(count, h.told))
+				h.outbox.to(s)
+			}
+		}
+		s.unreadDue = s.unreadDue && !due
+		(*queue)[0], *queue = nil, (*queue)[1:]
+	}
+	return nil
+}
