@@ -25,6 +25,7 @@ const (
 	reader
 	// writer needs a token, and counts towards the write limit.
 	writer
+	moderator
 	admin
 	service
 	// scraper is an admin or the holder of a metrics token.
@@ -96,6 +97,8 @@ func (s *Server) verify(x *exchange, token []byte, need access) (err error) {
 		}
 	}
 	switch caller := x.caller; {
+	case need == moderator && !caller.Moderator:
+		return s.forbid(x, "this route is for moderators")
 	case need == service && !caller.Service:
 		return s.forbid(x, "this route is for tokens with the role service")
 	case caller.Metrics && need != scraper:

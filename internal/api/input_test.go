@@ -79,7 +79,7 @@ func TestBadPostsNameTheFieldAndChangeNothing(t *testing.T) {
 	ann.Patch("knowposts/"+id, `{"draft":true}`).WantError(400, "draft")
 	ann.Patch("knowposts/"+id+"/top", `{}`).WantError(400, "isTop")
 	ann.Patch("knowposts/"+id+"/visibility", nil).WantError(400, "visible")
-	ann.Post("action/like", fields{"entityType": "comment", "entityId": id}).WantError(400, "entityType")
+	ann.Post("action/like", fields{"entityType": "photo", "entityId": id}).WantError(400, "entityType")
 	for _, bad := range []string{`1.5`, `1e3`, `-1`, `null`, `{}`, `""`} {
 		ann.Post("action/like", `{"entityType":"knowpost","entityId":`+bad+`}`).WantError(400, "entityId")
 	}

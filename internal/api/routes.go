@@ -145,7 +145,7 @@ func (s *Server) routes() []route {
 		{"GET " + prefix + "admin/audit", reader, paged(s, audit)},
 		{"GET " + prefix + "admin/users", reader, paged(s, suspendedUsers)},
 		{"GET " + prefix + "admin/users/{userId}", reader, s.user(true)},
-		{"PUT " + prefix + "admin/users/{userId}", writer, s.editUser},
+		{"PUT " + prefix + "admin/users/{userId}", moderator, s.editUser},
 		{"DELETE " + prefix + "admin/users/{userId}", admin, done(s.eraseUser)},
 		{"GET " + prefix + "admin/stats", admin, s.stats},
 

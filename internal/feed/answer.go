@@ -21,21 +21,19 @@ type Answer struct {
 // answer lays the viewer's reactions over a page.
 func (r *Read) answer(p *page) (Answer, error) {
 	answer := Answer{page: p, read: r}
-	err := r.reactions.Match(&r.ctx, p.probe, func(index int) {
-		if word := index / 64; word < len(answer.flags) {
-			answer.flags[word] |= 1 << (index % 64)
-		} else {
-			answer.setMore(index - 64*len(answer.flags))
-		}
-	})
+	err := r.reactions.Match(&r.ctx, p.probe, answer.set)
 	return answer, err
 }
 
-func (a *Answer) setMore(index int) {
+func (a *Answer) set(index int) {
+	if index < 64*len(a.flags) {
+		a.flags[index/64] |= 1 << (index % 64)
+		return
+	}
 	if a.more == nil {
 		a.more = make([]uint64, len(a.page.flags)/64)
 	}
-	a.more[index/64] |= 1 << (index % 64)
+	a.more[index/64-len(a.flags)] |= 1 << (index % 64)
 }
 
 // Shared returns the JSON if the viewer's is everyone's, else nil. It must not be modified.

@@ -93,7 +93,7 @@ func (r *Read) buildLayout(ctx context.Context, key pageKey) (*layout, error) {
 		if err != nil {
 			return nil, err
 		}
-		laid.keyText, laid.period, laid.followersOf = len(key.subject)+len(key.cursor), view.period, view.followersOf
+		laid.keyText, laid.period, laid.followersOf = key.textBytes(), view.period, view.followersOf
 		return laid, nil
 	})
 }

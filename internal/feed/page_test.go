@@ -31,22 +31,23 @@ func orNull(text string) any {
 // drawItem returns an item's fragments and, worked out apart from them, its plain form.
 func drawItem(t *rapid.T, num int64) (item, model.Counts, map[string]any) {
 	p := &model.Post{
-		ID: rapid.Int64Min(1).Draw(t, "id"), Num: num, Access: model.Access{Author: 1, Visible: model.Unlisted},
+		ID: rapid.Int64Min(1).Draw(t, "id"), Num: num, Access: model.Access{Author: 1, Visible: model.Unlisted, PublishTime: 1_500_000},
 		Title: trickyText().Draw(t, "title"), Description: trickyText().Draw(t, "description"),
 		Tags: rapid.SliceOfN(trickyText(), 0, 2).Draw(t, "tags"), Pinned: rapid.Bool().Draw(t, "pinned"),
-		Custom: `{"liked":false}`, PublishTime: 1_500_000,
+		Custom: `{"liked":false}`,
 	}
 	cover := rapid.SampledFrom([]string{"", `/a"b.png`}).Draw(t, "cover")
 	if cover != "" {
 		p.Images = []string{cover, "/second.png"}
 	}
 	by := model.Profile{ID: trickyText().Draw(t, "author"), Nickname: trickyText().Draw(t, "nickname"), Avatar: cover, TagJSON: trickyText().Draw(t, "tagJson")}
-	counts := model.Counts{model.Like: rapid.Uint32().Draw(t, "likes"), model.Fav: rapid.Uint32().Draw(t, "favs")}
+	counts := model.Counts{Likes: rapid.Uint32().Draw(t, "likes"), Favs: rapid.Uint32().Draw(t, "favs")}
 	return item{card: newCard(p, model.Links{}), author: newAuthor(by, model.Links{}), status: "published"}, counts, map[string]any{
 		"id": strconv.FormatInt(p.ID, 10), "title": p.Title, "description": p.Description, "tags": append([]string{}, p.Tags...),
 		"isTop": p.Pinned, "visible": "unlisted", "publishTime": "1970-01-01T00:00:01.5Z", "custom": map[string]bool{"liked": false},
 		"coverImage": orNull(cover), "authorId": by.ID, "authorNickname": by.Nickname, "authorAvatar": orNull(cover),
-		"tagJson": orNull(by.TagJSON), "status": "published", "likeCount": counts[model.Like], "favoriteCount": counts[model.Fav],
+		"tagJson": orNull(by.TagJSON), "status": "published", "likeCount": counts.Likes, "favoriteCount": counts.Favs,
+		"space": nil, "commentCount": 0, "activityTime": "1970-01-01T00:00:01.5Z", "locked": false,
 	}
 }
 
@@ -57,7 +58,8 @@ func TestASplicedPageEqualsThePlainlyEncodedOne(t *testing.T) {
 	}
 	defer cache.Close()
 	compressor, read := newCompressor(cache), new(Read)
-	if err := (&Reader{cache: cache, compressor: compressor}).Begin(t.Context(), read, time.Now(), tier.Position{}); err != nil {
+	reader := &Reader{cache: cache, compressor: compressor}
+	if err := reader.Begin(t.Context(), read, time.Now(), tier.Position{}); err != nil {
 		t.Fatal(err)
 	}
 	for seed := range 60 {
@@ -69,17 +71,30 @@ func TestASplicedPageEqualsThePlainlyEncodedOne(t *testing.T) {
 			for i := range items {
 				items[i], counts[i], plain[i] = drawItem(t, int64(i+1))
 			}
-			shared := (&layout{items: items}).splice(func(index int) model.Counts { return counts[index] })
+			reader.kinds = rapid.SampledFrom([][]model.Kind{nil, {{Name: "like"}, {Reaction: 2, Name: `["`}, {Reaction: 9, Name: "🎉"}}}).Draw(t, "kinds")
+			for i := range len(items) * min(len(reader.kinds), 1) {
+				counts[i].Set(9, 256)
+				plain[i]["reactions"] = map[string]uint32{"like": counts[i].Likes, `["`: 0, "🎉": 256}
+			}
+			shared := (&layout{items: items}).splice(reader.kinds, func(index int) model.Counts { return counts[index] })
 			compressor.keepCopies(shared)
 			shared.built = shared.built.Add(-2 * settledAge)
 			tags := map[string]string{}
 			for viewer := range 3 {
 				answer := Answer{page: shared, read: read}
-				for flag := range 2 * len(items) {
-					set := viewer > 0 && rapid.Bool().Draw(t, "flag")
-					plain[flag/2][[]string{"liked", "faved"}[flag%2]] = set
+				each := 2 + len(reader.kinds)
+				for flag := range each * len(items) {
+					set, it := viewer > 0 && rapid.Bool().Draw(t, "flag"), plain[flag/each]
+					if nth := flag % each; nth < 2 {
+						it[[]string{"liked", "faved"}[nth]] = set
+					} else if nth == 2 {
+						it["myReactions"] = []string{}
+					}
+					if set && flag%each >= 2 {
+						it["myReactions"] = append(it["myReactions"].([]string), reader.kinds[flag%each-2].Name)
+					}
 					if set {
-						answer.flags[flag/64] |= 1 << (flag % 64)
+						answer.set(flag)
 					}
 				}
 				if failure := compare(&answer, plain, tags); failure != "" {

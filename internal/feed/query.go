@@ -101,6 +101,8 @@ func renamedCursor(key pageKey, tag string) string {
 // list names the list that the page is of, for its cursors.
 func (k pageKey) list() string { return k.feed.String() + k.subject }
 
+func (k pageKey) textBytes() int { return len(k.subject) + len(k.cursor) }
+
 // detached returns the key with strings of its own, fit to be kept.
 func (k pageKey) detached() pageKey {
 	k.subject, k.cursor = strings.Clone(k.subject), strings.Clone(k.cursor)

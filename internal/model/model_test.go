@@ -60,17 +60,26 @@ func TestTagsMatchAcrossCaseAndNormalisation(t *testing.T) {
 }
 
 func TestAPostIsInEachListOnce(t *testing.T) {
-	p := model.Post{Access: model.Access{Author: 7, Visible: model.Public}, Tags: []string{"Go", "go"}, Pinned: true, CreateTime: 1, PublishTime: 2}
+	p := model.Post{Access: model.Access{Author: 7, Visible: model.Public, PublishTime: 2}, Tags: []string{"Go", "go"}, Pinned: true, CreateTime: 1}
 	expect := func(rank int64, want ...model.List) {
 		t.Helper()
-		if lists, got := p.Lists(); !slices.Equal(lists, want) || got != rank {
-			t.Errorf("%+v is in %v at %d, want %v at %d", p.Access, lists, got, want, rank)
+		var lists []model.List
+		for _, place := range p.Places(0) {
+			if place.Mark == 0 {
+				continue
+			}
+			access := p.Access
+			if lists, access.PublishTime = append(lists, place.List), rank; model.AccessOf(place.Entry) != access {
+				t.Errorf("the entry of %+v reads as %+v", access, model.AccessOf(place.Entry))
+			}
 		}
-		if unpacked := model.AccessOf(p.Mark()); unpacked != p.Access {
-			t.Errorf("the mark of %+v reads as %+v", p.Access, unpacked)
+		if !slices.Equal(lists, want) {
+			t.Errorf("%+v is in %v, want %v", p.Access, lists, want)
 		}
 	}
-	expect(2, model.AuthorList(7), model.PinnedList(7), model.PublicList, model.TagList("go"))
+	expect(2, model.AuthorList(7), model.PinnedList(7), model.TagList("go"), model.PublicList)
+	p.Space = model.MaxSpaceNum
+	expect(2, model.AuthorList(7), model.PinnedList(7), model.TagList("go"), model.PublicList, model.FeedList(p.Space))
 	p.TakenDown = true
 	expect(2, model.AuthorList(7), model.PinnedList(7))
 	p.Draft, p.Visible = true, model.Private

@@ -82,12 +82,17 @@ func TestQueriesUseTheirKeys(t *testing.T) {
 				tx.Profiles.Put(n, UserRow{User: User{ID: name}})
 				tx.Posts.Put(n, model.Post{Num: n, Access: model.Access{Author: n, Visible: model.Public}})
 				// One user likes every post, and every user favs one.
-				tx.Reactions.Put(ReactionKey{1, model.Like.Bit(n)}, Reaction{Post: n})
-				tx.Reactions.Put(ReactionKey{n, model.Fav.Bit(1)}, Reaction{Post: 1})
+				tx.Reactions.Put(ReactionKey{1, model.Like.Bit(n)}, Reaction{Thing: n})
+				tx.Reactions.Put(ReactionKey{n, model.Fav.Bit(1)}, Reaction{Thing: 1})
 				tx.Follows.Put(Pair{n, 1}, Follow{})
 				tx.Blocks.AssumeAbsent(Pair{n, n + 1})
 				tx.Blocks.Put(Pair{n, n + 1}, Pair{})
-				tx.Reports.Put(ReportKey{n, n}, model.Report{Time: n})
+				tx.Reports.Put(ReportKey{n, n}, model.Report{ID: n, Subject: model.Subject{Author: n}, Closed: n})
+				tx.Copies.Put(model.CopyKey{Thing: n}, Copy{})
+				tx.Comments.Put(n, model.Comment{Post: n % 2, Author: n % 2})
+				tx.Members.Put(Pair{n, 1}, Member{})
+				tx.Notifications.Put(model.NotificationKey{User: n % 2, ID: n}, model.Notification{})
+				tx.Growth[model.FiledList(n)] = 1
 				tx.Uploads.Put(name, Upload{Upload: model.Upload{Owner: 1}, State: UploadImage})
 				tx.KindCounts.Put(CountKey{n, model.Like}, 1)
 				tx.Gains[n] = model.Totals{Pinned: 1}
@@ -130,21 +135,30 @@ func TestQueriesUseTheirKeys(t *testing.T) {
 				"held reactions": func() error { return second(db.HeldReactions(ctx, keys)) },
 				"bits":           func() error { return second(db.Reactions(ctx, 1, 9000, math.MaxInt64, 5)) },
 				"reactions by":   func() error { return second(db.ReactionsBy(ctx, 1, 5)) },
-				"reactions to":   func() error { return second(db.ReactionsTo(ctx, 1, 5)) },
+				"reactions to":   func() error { return second(db.ReactionsTo(ctx, []int64{1, 7}, 5)) },
 				"recount":        func() error { return errors.Join(second(db.CountReactions(ctx, few)), recount(ctx, tx, few)) },
-				"load follows":   load(func(n int64) { tx.Follows.Want(Pair{n + 1, 1}) }),
-				"load blocks":    load(func(n int64) { tx.Blocks.Want(Pair{n + 1, n + 2}) }),
-				"load reports":   load(func(n int64) { tx.Reports.Want(ReportKey{n + 1, n + 1}) }),
-				"load totals":    load(func(n int64) { tx.Totals.Want(n) }),
-				"load taken ids": func() error { tx.TakenIDs.Want(1); return second(tx.Load(ctx)) },
-				"drop reactions": save(func(n int64) { tx.Reactions.Delete(ReactionKey{1, model.Like.Bit(n)}) }),
-				"drop entries":   save(func(n int64) { tx.Entries.Remove(model.PublicList, list[n].Entry) }),
-				"drop posts":     save(func(n int64) { tx.Posts.Delete(n) }),
-				"drop counts":    save(func(n int64) { tx.KindCounts.Delete(CountKey{n, model.Like}) }),
-				"drop follows":   save(func(n int64) { tx.Follows.Delete(Pair{n, 1}) }),
-				"drop blocks":    save(func(n int64) { tx.Blocks.Delete(Pair{n, n + 1}) }),
-				"drop reports":   save(func(n int64) { tx.Reports.Delete(ReportKey{n, n}) }),
-				"renew images":   save(func(n int64) { tx.Renewed[OwnedKey{fmt.Sprint(n), 1}] = true }),
+				"likers":         func() error { return second(db.Holders(ctx, model.Fav.Bit(1), model.Entry{Rank: 1}, 5)) },
+				"comments":       func() error { return errors.Join(second(db.CommentsOn(ctx, 1, 5)), second(db.CommentsBy(ctx, 0, 5))) },
+				"reports": func() error {
+					return errors.Join(second(db.ReportsAgainst(ctx, 9, 5)), second(db.ReportsClosedBy(ctx, 4000, 5)))
+				},
+				"notifications":      func() error { return second(db.NotificationsAfter(ctx, model.NotificationKey{ID: 4000}, 5)) },
+				"sizes":              func() error { return second(db.ListSizes(ctx, []model.List{model.FiledList(9), model.CaseList(0)})) },
+				"load notifications": load(func(n int64) { tx.Notifications.Want(model.NotificationKey{ID: n}) }),
+				"drop copies":        save(func(n int64) { tx.ReleasedCopies[model.CopyKey{Thing: n}] = true }),
+				"load follows":       load(func(n int64) { tx.Follows.Want(Pair{n + 1, 1}) }),
+				"load blocks":        load(func(n int64) { tx.Blocks.Want(Pair{n + 1, n + 2}) }),
+				"load reports":       load(func(n int64) { tx.Reports.Want(ReportKey{n + 1, n + 1}) }),
+				"load totals":        load(func(n int64) { tx.Totals.Want(n) }),
+				"load taken ids":     func() error { tx.TakenIDs.Want(1); return second(tx.Load(ctx)) },
+				"drop reactions":     save(func(n int64) { tx.Reactions.Delete(ReactionKey{1, model.Like.Bit(n)}) }),
+				"drop entries":       save(func(n int64) { tx.Entries.Remove(model.PublicList, list[n].Entry) }),
+				"drop posts":         save(func(n int64) { tx.Posts.Delete(n) }),
+				"drop counts":        save(func(n int64) { tx.KindCounts.Delete(CountKey{n, model.Like}) }),
+				"drop follows":       save(func(n int64) { tx.Follows.Delete(Pair{n, 1}) }),
+				"drop blocks":        save(func(n int64) { tx.Blocks.Delete(Pair{n, n + 1}) }),
+				"drop reports":       save(func(n int64) { tx.Reports.Delete(ReportKey{n, n}) }),
+				"renew images":       save(func(n int64) { tx.Renewed[OwnedKey{fmt.Sprint(n), 1}] = true }),
 			} {
 				if complaint := measure(run); complaint != "" {
 					t.Errorf("%s: %s", name, complaint)

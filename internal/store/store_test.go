@@ -129,8 +129,9 @@ func TestTextAndIDsAreExact(t *testing.T) {
 	const awkward = `😀𠮷 '"\x41 \\ ? $1 %_ -- ;` + "\r\n\x1a "
 	ids := []string{"Ann", "ann", "ann ", "änn", "😀", "😁", awkward, strings.Repeat("x", model.MaxUserIDBytes)}
 	want := &model.Post{
-		ID: 1<<63 - 1, Num: 1, Access: model.Access{Author: 1, Visible: model.Followers, TakenDown: true}, Revision: 9007199254740993,
-		Title: awkward, Tags: []string{awkward, "<b>"}, Custom: `{"a":1.0}`, Pinned: true, PublishTime: -5,
+		ID: 1<<63 - 1, Num: 1, Access: model.Access{Author: 1, Visible: model.Followers, TakenDown: true, PublishTime: -5}, Revision: 9007199254740993,
+		Title: awkward, Tags: []string{awkward, "<b>"}, Custom: `{"a":1.0}`, Pinned: true,
+		Extras: model.Extras{Mentions: []int64{3}, Takedown: model.Takedown{Time: 1, Reason: awkward}},
 	}
 	content := strings.Repeat(awkward, model.MaxContentBytes/len(awkward))
 	eachStore(t, func(t *testing.T, s *Store) {

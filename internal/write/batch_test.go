@@ -15,12 +15,12 @@ import (
 )
 
 func (s *site) liking(name string, id int64, held bool) func() error {
-	return func() error { return failure(s.React(s.ctx, user(name), id, model.Like, held)) }
+	return func() error { return failure(s.React(s.ctx, user(name), id, "like", held)) }
 }
 
 func (s *site) wantLikes(id int64, want uint32) {
 	s.t.Helper()
-	if got := must(s.store.Counts(s.ctx, []int64{id}))[id][model.Like]; got != want {
+	if got := must(s.store.Counts(s.ctx, []int64{id}))[id].Likes; got != want {
 		s.t.Fatalf("the post has %d likes, want %d", got, want)
 	}
 }
@@ -96,7 +96,7 @@ func TestParallelClicksChangeOnce(t *testing.T) {
 		for i, held := range []bool{true, true, false, false, true} {
 			changes = append(changes, false)
 			clicks = append(clicks, func() (err error) {
-				changes[i], _, err = s.React(s.ctx, user("fan"), id, model.Like, held)
+				changes[i], _, err = s.React(s.ctx, user("fan"), id, "like", held)
 				return err
 			})
 		}
@@ -112,9 +112,9 @@ func TestAWriteThatChangesNothingCatchesUpWithTheHead(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		other := s.otherNode()
 		id := s.publish("author")
-		_, first, err := s.React(s.ctx, user("fan"), id, model.Like, true)
+		_, first, err := s.React(s.ctx, user("fan"), id, "like", true)
 		s.check(err)
-		changed, again, err := other.React(s.ctx, user("fan"), id, model.Like, true)
+		changed, again, err := other.React(s.ctx, user("fan"), id, "like", true)
 		if err != nil || changed || again != first || other.cache.Stats().Position != first || s.head() != first {
 			t.Errorf("changed %v at %v, not %v, with the cache at %v: %v", changed, again, first, other.cache.Stats().Position, err)
 		}

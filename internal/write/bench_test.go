@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/test/testenv"
 )
 
@@ -31,7 +30,7 @@ func BenchmarkLikes(b *testing.B) {
 					for range clients {
 						running.Go(func() {
 							for n := next.Add(1); n <= int64(b.N); n = next.Add(1) {
-								if changed, _, err := s.React(s.ctx, user(fmt.Sprint(n%users)), id, model.Like, (n-1)/users%2 == 0); err != nil || !changed {
+								if changed, _, err := s.React(s.ctx, user(fmt.Sprint(n%users)), id, "like", (n-1)/users%2 == 0); err != nil || !changed {
 									b.Error(changed, err)
 								}
 							}

@@ -47,10 +47,12 @@ func TestErasureHidesAtOnceAndAnyNodeRemovesInChunks(t *testing.T) {
 		ids := make([]int64, many)
 		s.inParallel(many, func(i int) error { ids[i] = s.publish(fmt.Sprint(i % 150)); return nil })
 		own := s.publish("gone")
-		s.inParallel(2*many, func(i int) error { return failure(s.React(s.ctx, user("gone"), ids[i/2], model.Reaction(i%2), true)) })
+		s.inParallel(2*many, func(i int) error {
+			return failure(s.React(s.ctx, user("gone"), ids[i/2], pick(i%2 == 0, "like", "fav"), true))
+		})
 		s.inParallel(150, func(i int) error {
 			name := fmt.Sprint(i)
-			return errors.Join(failure(s.Follow(s.ctx, user(name), "gone", true)), failure(s.React(s.ctx, user(name), own, model.Fav, true)))
+			return errors.Join(failure(s.Follow(s.ctx, user(name), "gone", true)), failure(s.React(s.ctx, user(name), own, "fav", true)))
 		})
 		s.inParallel(2*chunkRecords, func(i int) error {
 			return failure(s.CreatePost(s.ctx, user("gone"), model.Fields{Title: new("Mine"), Content: new("text")}, i == 0, fmt.Sprint(i)))
@@ -62,17 +64,17 @@ func TestErasureHidesAtOnceAndAnyNodeRemovesInChunks(t *testing.T) {
 		s.check(s.Report(s.ctx, user("0"), own, "spam"))
 		s.check(s.Block(s.ctx, user("gone"), "1", true))
 		s.check(s.Block(s.ctx, user("2"), "gone", true))
-		s.check(s.React(s.ctx, user("0"), ids[1], model.Like, true))
+		s.check(s.React(s.ctx, user("0"), ids[1], "like", true))
 		num, head := s.num("gone"), s.head()
 
-		s.check(s.EraseUser(s.ctx, admin(), "gone"))
+		s.check(s.EraseUser(s.ctx, admin(), "gone", ""))
 		if erased := must(s.store.Sanctions(s.ctx)).Erased; !slices.Equal(erased, []int64{num}) || len(must(s.store.Profiles(s.ctx, erased))) != 0 {
 			t.Errorf("the erased users are %v", erased)
 		}
 		s.wantRefusal(s.liking("3", own, true)(), model.CodeNotFound, "no such post")
 		returned := &model.Caller{ID: "gone", IssuedAt: s.now().Unix()}
 		s.wantRefusal(failure(s.EnsureUser(s.ctx, returned)), model.CodeUnauthorized, "erased")
-		s.check(s.EraseUser(s.ctx, admin(), "gone"))
+		s.check(s.EraseUser(s.ctx, admin(), "gone", ""))
 		returned.IssuedAt++
 		if fresh := value(s.EnsureUser(s.ctx, returned)); fresh.Num <= num || fresh.Avatar != "" {
 			t.Errorf("the user came back as %+v", fresh)
@@ -106,12 +108,12 @@ func TestDeletingAPopularPostLeavesItsReactionsForLater(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		const fans = 3 * chunkRows
 		id := s.publish("a")
-		s.inParallel(fans, func(i int) error { return failure(s.React(s.ctx, user(fmt.Sprint(i)), id, model.Fav, true)) })
+		s.inParallel(fans, func(i int) error { return failure(s.React(s.ctx, user(fmt.Sprint(i)), id, "fav", true)) })
 		head := s.head()
 		deleted := must(s.DeletePost(s.ctx, user("a"), id))
 		s.wantRows("tf_reactions", fans)
 		s.wantConsistent()
-		if value(s.React(s.ctx, user("0"), id, model.Fav, false)) {
+		if value(s.React(s.ctx, user("0"), id, "fav", false)) {
 			t.Error("an unfav changed a deleted post")
 		}
 		if again := must(s.DeletePost(s.ctx, user("a"), id)); again != deleted {
@@ -146,11 +148,11 @@ func TestTheHotFeedIsRankedOnceAMinuteAndKeptForAnHour(t *testing.T) {
 		s.check(s.liking("fan", stale, true)())
 		s.wait(48 * time.Hour)
 		faved, liked, plain, hidden := s.publish("a"), s.publish("a"), s.publish("a"), s.publish("a")
-		s.check(s.React(s.ctx, user("fan"), faved, model.Fav, true))
+		s.check(s.React(s.ctx, user("fan"), faved, "fav", true))
 		s.check(s.liking("fan", liked, true)())
-		s.check(s.TakeDown(s.ctx, admin(), hidden, true))
+		s.check(s.Moderate(s.ctx, admin(), hidden, model.ActTakeDown, ""))
 		s.publish("suspended")
-		s.check(s.EditUser(s.ctx, admin(), "suspended", model.ProfileFields{}, new(true)))
+		s.check(s.EditUser(s.ctx, admin(), "suspended", model.ProfileFields{}, new(true), ""))
 
 		rankAfter(0, 1)
 		first := model.HotList(rankings()[0])
@@ -179,7 +181,7 @@ func TestASuspendedAuthorsFloodLeavesTheHotFeedToOthers(t *testing.T) {
 				s.Entries.Add(model.PublicList, model.Entry{Rank: spam.PublishTime + 1, ID: i + 1, Mark: spam.Mark()})
 			}
 		})))
-		s.check(s.EditUser(s.ctx, admin(), "spammer", model.ProfileFields{}, new(true)))
+		s.check(s.EditUser(s.ctx, admin(), "spammer", model.ProfileFields{}, new(true), ""))
 		if best := must(s.hottest(s.ctx)); !slices.Equal(best, []int64{honest}) {
 			t.Errorf("the ranking is %v, want only %d", best, honest)
 		}

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -20,14 +19,14 @@ import (
 // must lead from every loader's old answer to its new one.
 func TestRandomCommands(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
-		g := &game{site: s, random: rand.New(rand.NewPCG(1, uint64(len(t.Name())))), names: []string{"ann", "Ann", "bo", "cy", "admin"}, ids: []int64{1}}
+		g := &game{site: s, random: rand.New(rand.NewPCG(1, uint64(len(t.Name())))), names: []string{"ann", "Ann", "bo", "cy", "admin"}, ids: []int64{1}, comments: []int64{1}}
 		succeeded := map[string]int{}
 		before := g.loadAll()
-		for round := range 80 {
+		for round := range 120 {
 			head := s.head()
 			var moves []string
 			var writes []func() error
-			for range 1 + g.random.IntN(12) {
+			for range 1 + g.random.IntN(24) {
 				name, write := g.move()
 				moves, writes = append(moves, name), append(writes, write)
 			}
@@ -51,7 +50,7 @@ func TestRandomCommands(t *testing.T) {
 				t.Fatalf("round %d: %v", round, moves)
 			}
 		}
-		if len(succeeded) != 13 {
+		if len(succeeded) != 24 {
 			t.Errorf("some kind of move never succeeded: %v", succeeded)
 		}
 	})
@@ -61,9 +60,12 @@ type game struct {
 	*site
 	random *rand.Rand
 	names  []string
-	// ids and keys are all that ever were.
-	ids  []int64
-	keys []string
+	// These are all that ever were.
+	ids, comments, reports []int64
+	copies                 []model.CopyKey
+	notifications          []model.NotificationKey
+	lists                  []model.List
+	keys                   []string
 }
 
 func oneOf[T any](g *game, choices ...T) T { return choices[g.random.IntN(len(choices))] }
@@ -86,9 +88,20 @@ func (g *game) move() (name string, write func() error) {
 	fields := model.Fields{
 		Title: new(oneOf(g, "one", "two")), Content: maybe(g, "", "text", "more"), Pinned: maybe(g, true, false),
 		Tags: maybe(g, []string{}, []string{"Go", "go"}, []string{"GO", "sql"}), Visible: maybe(g, model.Public, model.Public, model.Unlisted, model.Followers, model.Private),
+		Space: maybe(g, "", "go", "club"), Locked: maybe(g, false, false, true), Mentions: maybe(g, []string{}, []string{"bo", "cy", "nobody"}),
 	}
-	kind, key := oneOf(g, model.Like, model.Fav), oneOf(g, "", "", "key")
-	switch n := g.random.IntN(100); {
+	commentID, space := oneOf(g, g.comments[max(0, len(g.comments)-8):]...), oneOf(g, "go", "club")
+	comment, commenter := must(g.store.Comments(ctx, []int64{commentID}))[commentID], *who
+	if by := must(g.store.Profiles(ctx, []int64{comment.Author}))[comment.Author]; by.ID != "" {
+		commenter.ID = by.ID
+	}
+	thing, text := oneOf(g, id, model.CommentThing(commentID)), model.CommentFields{Content: fields.Title, Mentions: fields.Mentions}
+	moderator := oneOf(g, admin(), admin(), who)
+	action := oneOf(g, model.ActTakeDown, model.ActRestore, model.ActRestore, model.ActDismiss, pick(thing > 0, model.ActPin, model.ActRestore))
+	spaceFields := model.SpaceFields{Read: new(oneOf(g, "anyone", "members")), Write: maybe(g, "anyone", "members")}
+	role := maybe(g, model.NoRole, model.SpaceMember, model.SpaceModerator)
+	kind, key := oneOf(g, "like", "like", "fav", "down", "🎉"), oneOf(g, "", "", "key")
+	switch n := g.random.IntN(170); {
 	case n < 8:
 		return "create", func() error { return failure(g.CreatePost(ctx, who, fields, !on, key)) }
 	case n < 22:
@@ -98,23 +111,49 @@ func (g *game) move() (name string, write func() error) {
 	case n < 28:
 		return "delete", func() error { return failure(g.DeletePost(ctx, &author, id)) }
 	case n < 66:
-		return "react", func() error { return failure(g.React(ctx, who, id, kind, on)) }
+		return "react", func() error { return failure(g.React(ctx, who, thing, kind, on)) }
 	case n < 78:
 		return "follow", func() error { return failure(g.Follow(ctx, who, whom, on)) }
 	case n < 84:
 		return "block", func() error { return failure(g.Block(ctx, who, whom, !on)) }
 	case n < 86:
-		return "profile", func() error { return failure(g.EditProfile(ctx, who, model.ProfileFields{Bio: fields.Title})) }
+		return "profile", func() error {
+			return failure(g.EditProfile(ctx, who, model.ProfileFields{Bio: fields.Title, ApproveFollows: &on}))
+		}
 	case n < 88:
 		return "avatar", func() error { return failure(g.SetAvatar(ctx, who, bytes.NewReader(png("face")))) }
 	case n < 91:
-		return "report", func() error { return failure(g.Report(ctx, who, id, "spam")) }
+		return "report", func() error { return failure(g.Report(ctx, who, thing, *fields.Title)) }
 	case n < 95:
-		return "takedown", func() error { return failure(g.TakeDown(ctx, admin(), id, !on)) }
+		return "moderate", func() error { return failure(g.Moderate(ctx, moderator, thing, action, "why")) }
 	case n < 99:
-		return "suspend", func() error { return failure(g.EditUser(ctx, admin(), whom, model.ProfileFields{}, new(!on))) }
+		return "suspend", func() error { return failure(g.EditUser(ctx, admin(), whom, model.ProfileFields{}, new(!on), "")) }
+	case n < 112:
+		return "comment", func() error { return failure(g.CreateComment(ctx, who, id, 0, text, key)) }
+	case n < 124:
+		return "reply", func() error { return failure(g.CreateComment(ctx, who, comment.Post, commentID, text, "")) }
+	case n < 129:
+		return "edit comment", func() error { return failure(g.EditComment(ctx, &commenter, commentID, text)) }
+	case n < 134:
+		return "delete comment", func() error { return failure(g.DeleteComment(ctx, &commenter, commentID)) }
+	case n < 138:
+		return "space", func() error { return failure(g.PutSpace(ctx, admin(), space, spaceFields)) }
+	case n < 140:
+		return "delete space", func() error { return failure(g.DeleteSpace(ctx, admin(), space)) }
+	case n < 148:
+		return "member", func() error { return failure(g.SetMember(ctx, moderator, space, whom, role)) }
+	case n < 154:
+		return "approve", func() error { return failure(g.Approve(ctx, who, whom, on)) }
+	case n < 157:
+		return "move", func() error {
+			return failure(g.EditPost(ctx, moderator, id, model.Fields{Space: &space, Locked: fields.Locked}))
+		}
+	case n < 160:
+		return "read", func() error { return failure(g.ReadNotifications(ctx, who, math.MaxInt64)) }
+	case n < 169:
+		return "report again", func() error { return failure(g.Report(ctx, who, thing, *fields.Title)) }
 	default:
-		return "erase", func() error { return failure(g.EraseUser(ctx, admin(), whom)) }
+		return "erase", func() error { return failure(g.EraseUser(ctx, admin(), whom, "")) }
 	}
 }
 
@@ -133,10 +172,18 @@ type answers struct {
 }
 
 func (g *game) loadAll() answers {
-	for _, row := range g.rows("SELECT id FROM tf_posts ORDER BY id") {
-		if !slices.Contains(g.ids, row[0]) {
-			g.ids = append(g.ids, row[0])
-		}
+	first := func(row []int64) int64 { return row[0] }
+	g.ids = addNew(g.ids, g.rows("SELECT id FROM tf_posts ORDER BY id"), first)
+	g.comments = addNew(g.comments, g.rows("SELECT id FROM tf_comments ORDER BY id"), first)
+	g.reports = addNew(g.reports, g.rows("SELECT made FROM tf_reports"), first)
+	g.copies = addNew(g.copies, g.rows("SELECT thing, version FROM tf_report_copies"), func(row []int64) model.CopyKey {
+		return model.CopyKey{Thing: row[0], Version: row[1]}
+	})
+	g.notifications = addNew(g.notifications, g.rows("SELECT holder, id FROM tf_notifications"), notificationKey)
+	g.lists = addNew(g.lists, must(g.store.SizedLists(g.ctx, "", 1000)), func(list model.List) model.List { return list })
+	things := slices.Clone(g.ids)
+	for _, id := range g.comments {
+		things = append(things, model.CommentThing(id))
 	}
 	for _, upload := range must(g.store.DueUploads(g.ctx, store.NeverDue, 1000)) {
 		if !slices.Contains(g.keys, upload.Key) {
@@ -144,7 +191,7 @@ func (g *game) loadAll() answers {
 		}
 	}
 	db, ctx := g.store, g.ctx
-	a := answers{items: map[string]any{}, counts: must(db.Counts(ctx, g.ids)), entries: g.storedEntries(), held: map[store.ReactionKey]bool{}}
+	a := answers{items: map[string]any{}, counts: must(db.Counts(ctx, things)), entries: g.storedEntries(), held: map[store.ReactionKey]bool{}}
 	var nums []int64
 	for num := range g.rows("SELECT last_user FROM tf_site")[0][0] {
 		nums = append(nums, num+1)
@@ -160,7 +207,32 @@ func (g *game) loadAll() answers {
 	note(a, model.TopicFollows, must(db.Follows(ctx, nums)))
 	note(a, model.TopicUploads, must(db.Uploads(ctx, g.keys)))
 	note(a, model.TopicStandings, must(db.Standings(ctx, nums)))
+	note(a, model.TopicComments, must(db.Comments(ctx, g.comments)))
+	note(a, model.TopicReports, must(db.Reports(ctx, g.reports)))
+	note(a, model.TopicCases, must(db.Cases(ctx, things)))
+	note(a, model.TopicListSizes, must(db.ListSizes(ctx, g.lists)))
+	note(a, model.TopicSpaceNums, must(db.SpaceNums(ctx, []string{"go", "club"})))
+	for num, space := range must(db.Spaces(ctx, g.column("SELECT num FROM tf_spaces"))) {
+		if space.Recount = 0; space.ID != "" { // Readers have no use for the rest.
+			a.items[tier.Invalidate(model.TopicSpaces, num).Topic] = space
+		}
+	}
+	for key, text := range must(db.Copies(ctx, g.copies)) {
+		a.items[model.CopyChanged(key).Topic] = text
+	}
+	for key, n := range must(db.Notifications(ctx, g.notifications)) {
+		a.items[model.NotificationChanged(key).Topic] = n
+	}
 	return a
+}
+
+func addNew[Row any, T comparable](all []T, rows []Row, key func(Row) T) []T {
+	for _, row := range rows {
+		if !slices.Contains(all, key(row)) {
+			all = append(all, key(row))
+		}
+	}
+	return all
 }
 
 func note[K tier.Key, V any](a answers, collection string, values map[K]V) {
@@ -214,101 +286,10 @@ func (s *site) wantExplained(before, after answers, commits []tier.Commit) {
 		}
 	}
 	for _, k := range keysOfBoth(before.held, after.held) {
-		toggle := func(held bool) tier.Change { return model.ReactionChanged(k.User, int64(k.Bit/2), k.Kind(), held) }
+		kind, num := model.ReactionAt(k.Bit)
+		toggle := func(held bool) tier.Change { return model.ReactionChanged(k.User, num, kind, held) }
 		if replay(before.held[k], toggle(true), toggle(false)) != after.held[k] {
 			s.t.Errorf("the log is wrong about the reaction %+v", k)
 		}
 	}
-}
-
-func (s *site) storedEntries() map[listEntry]bool {
-	rows, err := s.db.QueryContext(s.ctx, "SELECT list, place, id, mark FROM tf_entries")
-	s.check(err)
-	defer rows.Close()
-	entries := map[listEntry]bool{}
-	for rows.Next() {
-		var e listEntry
-		s.check(rows.Scan(&e.List, &e.Rank, &e.ID, &e.Mark))
-		entries[e] = true
-	}
-	s.check(rows.Err())
-	return entries
-}
-
-// wantConsistent works out entries, counts and totals from posts, reactions and follows, and
-// compares them with what is stored.
-func (s *site) wantConsistent() {
-	s.t.Helper()
-	entries := map[listEntry]bool{}
-	enter := func(list model.List, rank, id int64, mark uint64) {
-		entries[listEntry{List: list, Entry: model.Entry{Rank: rank, ID: id, Mark: mark}}] = true
-	}
-	// The columns of tf_reaction_counts and tf_totals.
-	counts, totals := map[int64][5]int64{}, map[int64][5]int64{}
-	const followings, followers, posts, likes = 0, 1, 2, 3
-	count := func(table map[int64][5]int64, key, column int64) {
-		row := table[key]
-		row[column]++
-		table[key] = row
-	}
-
-	var ids []int64
-	for _, row := range s.rows("SELECT id FROM tf_posts") {
-		ids = append(ids, row[0])
-	}
-	all := must(s.store.Posts(s.ctx, ids))
-	for _, p := range all {
-		lists, rank := p.Lists()
-		for _, list := range lists {
-			enter(list, rank, p.ID, p.Mark())
-		}
-		if p.Listed() {
-			count(totals, p.Author, posts)
-		}
-	}
-	for _, row := range s.rows("SELECT holder, slot % 2, post, made FROM tf_reactions") {
-		holder, kind, id, made := row[0], row[1], row[2], row[3]
-		if model.Reaction(kind) == model.Fav {
-			enter(model.FavoriteList(holder), made, id, 0)
-		}
-		if p := all[id]; p != nil {
-			count(counts, id, kind)
-			if p.Listed() {
-				count(totals, p.Author, likes+kind)
-			}
-		}
-	}
-	for _, row := range s.rows("SELECT actor, target, made FROM tf_follows") {
-		enter(model.FollowingList(row[0]), row[2], row[1], 0)
-		enter(model.FollowerList(row[1]), row[2], row[0], 0)
-		count(totals, row[0], followings)
-		count(totals, row[1], followers)
-	}
-	for _, row := range s.rows("SELECT made FROM tf_reports") {
-		enter(model.ReportList, row[0], row[0], 0)
-	}
-
-	stored := s.storedEntries()
-	maps.DeleteFunc(stored, func(e listEntry, _ bool) bool {
-		return e.List == model.RankingList || strings.HasPrefix(string(e.List), "h")
-	})
-	if !maps.Equal(stored, entries) {
-		s.t.Errorf("the entries are %v, want %v", stored, entries)
-	}
-	for table, want := range map[string]map[int64][5]int64{"thing, SUM(total * (1 - kind)), SUM(total * kind), 0, 0, 0 FROM tf_reaction_counts GROUP BY thing": counts, "num, followings, followers, posts, likes, favs FROM tf_totals": totals} {
-		got := map[int64][5]int64{}
-		for _, row := range s.rows("SELECT " + table) {
-			if numbers := [5]int64(row[1:]); numbers != [5]int64{} {
-				got[row[0]] = numbers
-			}
-		}
-		if !maps.Equal(got, want) {
-			s.t.Errorf("%s gives %v, want %v", table, got, want)
-		}
-	}
-	s.wantRows("tf_follows f JOIN tf_blocks b ON f.actor = b.actor AND f.target = b.target OR f.actor = b.target AND f.target = b.actor", 0)
-	s.wantRows("tf_reactions WHERE holder NOT IN (SELECT num FROM tf_users) OR post NOT IN (SELECT id FROM tf_posts UNION SELECT post FROM tf_purges)", 0)
-	s.wantRows("tf_posts LEFT JOIN tf_bodies ON post = id WHERE body_size <> COALESCE(OCTET_LENGTH(content), 0)", 0)
-	s.wantRows("tf_blocks JOIN tf_users ON num = actor WHERE has_blocked = 0 AND id IS NOT NULL", 0)
-	s.check(Check(s.ctx, s.store, false, func(d Drift) { s.t.Errorf("the check found %v", d) }))
 }

@@ -23,18 +23,20 @@ func TestEachCommandSeesThoseBeforeIt(t *testing.T) {
 	s.Heads.Put(7, store.Head{ID: 7, Num: 1, Access: p.Access, By: author})
 	s.Counts.AssumeAbsent(7)
 	s.Reactions.AssumeAbsent(store.ReactionKey{User: 2, Bit: model.Like.Bit(1)})
+	s.Notifications.AssumeAbsent(model.NotifyReaction.For(1, 1))
+	s.Notifications.AssumeAbsent(model.NoteUnreacted.For(2, 1))
 
 	batch := []*command{
-		react(7, model.Like, true).command(user("fan"), new(bool)),
-		react(7, model.Fav, true).command(user("fan"), new(bool)), // Its row was not loaded.
+		react(7, model.Kind{Reaction: model.Like}, nil, true).command(user("fan"), new(bool)),
+		react(7, model.Kind{Reaction: model.Fav}, nil, true).command(user("fan"), new(bool)), // Its row was not loaded.
 		editPost(7, model.Fields{}, func(p *model.Post) { p.Visible = model.Private }).command(user("author"), new(none)),
-		react(7, model.Like, true).command(user("fan"), new(bool)),
+		react(7, model.Kind{Reaction: model.Like}, nil, true).command(user("fan"), new(bool)),
 	}
 	_, postponed := s.decideAll(batch)
 	if batch[0].err != nil || batch[2].err != nil || !errors.Is(batch[3].err, model.ErrNoPost) || !slices.Equal(postponed, batch[1:2]) {
 		t.Errorf("got %v, %v and %v, with %d postponed", batch[0].err, batch[2].err, batch[3].err, len(postponed))
 	}
-	if counts, _ := s.Counts.Get(7); counts[model.Like] != 1 || s.Gains[1] != (model.Totals{UserCounts: model.UserCounts{Posts: -1}}) {
+	if counts, _ := s.Counts.Get(7); counts.Likes != 1 || s.Gains[1] != (model.Totals{UserCounts: model.UserCounts{Posts: -1}}) {
 		t.Errorf("the counts are %v, and the author gains %+v", counts, s.Gains[1])
 	}
 }
@@ -83,8 +85,8 @@ func TestEachCommitStoresItsEvents(t *testing.T) {
 			func() error { return failure(s.Follow(s.ctx, user("b"), "a", true)) },
 		)
 		s.check(s.Block(s.ctx, user("a"), "b", true))
-		s.check(s.TakeDown(s.ctx, admin(), id, true))
-		erased := must(s.EraseUser(s.ctx, admin(), "a"))
+		s.check(s.Moderate(s.ctx, admin(), id, model.ActTakeDown, ""))
+		erased := must(s.EraseUser(s.ctx, admin(), "a", ""))
 		s.check(s.CleanUpNow(s.ctx))
 
 		commits := must(s.store.EventsAfter(s.ctx, 0, 100))
@@ -111,7 +113,7 @@ func TestEachCommitStoresItsEvents(t *testing.T) {
 		s.sweepAfter(eventLife - time.Hour)
 		s.wantRows("tf_events", 5)
 		s.sweepAfter(2 * time.Hour)
-		s.wantRows("tf_events", 0)
+		s.wantRows("tf_events", 1)
 	})
 }
 

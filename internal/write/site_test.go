@@ -61,6 +61,7 @@ func (s *site) open(url string, begin func(Options) *Writer) *Writer {
 	db := must(store.Open(s.ctx, store.Options{URL: url, Dir: s.dir, Secret: []byte("a secret"), Now: now, Logger: quiet}))
 	cache := must(tier.New(s.ctx, tier.Options{Log: db.Log()}))
 	w := begin(Options{
+		Kinds: must(db.OfferKinds(s.ctx, must(model.ParseReactions("like|down,🎉")))),
 		Store: db, Cache: cache, Blobs: must(blob.Open(s.ctx, filepath.Join(s.dir, "images"))), Logger: quiet,
 	})
 	s.t.Cleanup(func() {
@@ -112,7 +113,7 @@ func (s *site) wantRefusal(err error, code model.Code, words string) {
 
 func user(id string) *model.Caller { return &model.Caller{ID: id, Name: id} }
 
-func admin() *model.Caller { return &model.Caller{ID: "admin", Admin: true} }
+func admin() *model.Caller { return &model.Caller{ID: "admin", Moderator: true, Admin: true} }
 
 func (s *site) num(id string) int64 { return value(s.EnsureUser(s.ctx, user(id))).Num }
 

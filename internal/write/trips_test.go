@@ -61,7 +61,7 @@ func TestABatchTakesThreeRoundTripsWhateverItHolds(t *testing.T) {
 					func() error { return failure(s.CreatePost(s.ctx, user(text), fields, true, "")) },
 					func() error { return failure(s.EditPost(s.ctx, me, own, fields)) },
 					s.liking(name, other, true),
-					func() error { return failure(s.React(s.ctx, me, other, model.Fav, true)) },
+					func() error { return failure(s.React(s.ctx, me, other, "fav", true)) },
 					func() error { return failure(s.Report(s.ctx, me, other, "spam")) },
 					func() error { return failure(s.Follow(s.ctx, me, fmt.Sprint((i+1+round)%users), true)) },
 					func() error { return failure(s.EditProfile(s.ctx, me, model.ProfileFields{Bio: &text})) },
@@ -71,7 +71,7 @@ func TestABatchTakesThreeRoundTripsWhateverItHolds(t *testing.T) {
 			for i := range users {
 				id := ids[round*users+i]
 				writes = append(writes, pick(i%2 == 0,
-					func() error { return failure(s.TakeDown(s.ctx, admin(), id, true)) },
+					func() error { return failure(s.Moderate(s.ctx, admin(), id, model.ActTakeDown, "")) },
 					func() error { return failure(s.DeletePost(s.ctx, user(fmt.Sprint(i)), id)) }))
 			}
 			return trips(writes...)
