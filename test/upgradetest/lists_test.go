@@ -50,7 +50,7 @@ func (s *site) wantNewLists(t *testing.T, n node) {
 }
 
 // wantOldRowsToLeaveTheNewLists undoes what wantNewLists finds.
-func (s *site) wantOldRowsToLeaveTheNewLists(t *testing.T, n node) {
+func (s *site) wantOldRowsToLeaveTheNewLists(t testing.TB, n node) {
 	t.Helper()
 	admin := n.admin()
 	admin.Post("admin/posts/"+s.public["ann"]+"/dismiss", nil).Want(http.StatusNoContent)

@@ -17,8 +17,8 @@ type site struct {
 	posts, users []string
 	// tokens has each viewer's, and an empty one for a visitor.
 	tokens map[string]string
-	// public gives each user's public post.
-	public map[string]string
+	// public gives each user's public post, and forFollowers ann's and bob's post for followers.
+	public, forFollowers map[string]string
 	// oddTags are posts whose tags now match go.
 	oddTags []string
 	// receipts gives the post that each idempotency key made.
@@ -88,7 +88,7 @@ func writeSite(p place) (*site, node) {
 
 // writePosts returns each user's public post.
 func (s *site) writePosts(old node) (public map[string]string) {
-	public = map[string]string{}
+	public, s.forFollowers = map[string]string{}, map[string]string{}
 	create := func(c *client, post fields) string {
 		s.posts = append(s.posts, c.Create(post).ID)
 		return s.posts[len(s.posts)-1]
@@ -100,6 +100,9 @@ func (s *site) writePosts(old node) (public map[string]string) {
 					"title": id + " 𠮷 " + visible, "description": "缓存", "content": "Body\r\n\\ of " + id, "visible": visible,
 					"tags": []string{"Cache", "ＳＱＬ"}, "custom": fields{"n": 1.5},
 				})
+				if visible == "followers" {
+					s.forFollowers[id] = public[id]
+				}
 			}
 		}
 	}

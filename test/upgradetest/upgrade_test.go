@@ -20,6 +20,7 @@ func TestASiteOfTheFirstReleaseGivesTheSameAnswers(t *testing.T) {
 	eachDatabase(t, func(t *testing.T, p place) {
 		s, old := writeSite(p)
 		recorded := s.record(old)
+		s.amend(recorded)
 		exported := newPlace(t, p.kind)
 		file := filepath.Join(t.TempDir(), "site.jsonl")
 		p.run(p.released, "export", file)
