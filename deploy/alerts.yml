@@ -31,7 +31,7 @@ groups:
       - alert: TierfeedSlowReads
         expr: >-
           histogram_quantile(0.99, sum by (instance, le)
-          (rate(tierfeed_http_request_duration_seconds_bucket{route=~"GET /api/.*"}[5m]))) > 0.25
+          (rate(tierfeed_http_request_duration_seconds_bucket{route=~"GET /api/.*", route!="GET /api/v1/events"}[5m]))) > 0.25
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -71,3 +71,11 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} emptied its cache"
           description: The database was restored, or the node was cut off for longer than the change log is kept.
+
+      - alert: TierfeedWebhookBehind
+        expr: max by (endpoint) (tierfeed_webhook_backlog_seconds) > 300
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "The webhook at {{ $labels.endpoint }} is {{ $value | humanizeDuration }} behind"
+          description: tierfeed_webhook_failing and admin/stats give its last error. Events that wait for 7 days are lost to it.

@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/tierfeed/tierfeed/internal/write"
 )
 
 type commands struct {
@@ -55,6 +57,7 @@ func run(ctx context.Context, args []string, term terminal) error {
 		kong.Writers(term.out, term.err),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(term),
+		kong.Vars{"hot_formula": write.DefaultHotFormula},
 	)
 	if err != nil {
 		return err

@@ -37,7 +37,8 @@ type serveCommand struct {
 
 	MembersOnly bool `help:"Require a token for every read, and a signed address for every post's body and images."`
 
-	Reactions string `placeholder:"KINDS" help:"Up to 14 more kinds of reaction, as in 'like|down,🎉'. Those joined by | exclude one another."`
+	Reactions  string `placeholder:"KINDS" help:"Up to 14 more kinds of reaction, as in 'like|down,🎉'. Those joined by | exclude one another."`
+	HotFormula string `default:"${hot_formula}" help:"A post's heat, from likes, favs, comments, reactions and hours."`
 
 	Webhook       []string `placeholder:"URL" help:"Post the site's events to this address. Repeat it for more. Needs --webhook-secret."`
 	WebhookSecret string   `placeholder:"TEXT" help:"Signs each webhook: whsec_ and at least 24 bytes in base64."`
@@ -71,6 +72,7 @@ func (c *serveCommand) Run(ctx context.Context, term terminal) error {
 		WriteLimit:   c.WriteLimit,
 		MembersOnly:  c.MembersOnly,
 		Reactions:    c.Reactions,
+		HotFormula:   c.HotFormula,
 		DrainDelay:   c.drainDelay(),
 		IdleTimeout:  c.IdleTimeout,
 		Version:      buildVersion(),

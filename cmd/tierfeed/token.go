@@ -11,7 +11,7 @@ import (
 
 type tokenCommand struct {
 	User string        `required:"" placeholder:"ID" help:"The user's id."`
-	Role string        `placeholder:"admin|metrics" help:"Make an admin's token, or one that opens /metrics only."`
+	Role string        `placeholder:"ROLE" help:"moderator, admin, service, or metrics for a token that opens /metrics only."`
 	TTL  time.Duration `name:"ttl" default:"1h" help:"How long the token lasts."`
 	storeFlags
 	keyFlags

@@ -73,7 +73,7 @@ func TestStatsAndMetricsCountRequests(t *testing.T) {
 
 func TestTheDashboardAlertsAndManualNameRealMetrics(t *testing.T) {
 	t.Parallel()
-	site := apptest.New(t, apptest.Options{Redis: testenv.NewRedis(t).URL()})
+	site := apptest.New(t, apptest.Options{Redis: testenv.NewRedis(t).URL(), Configure: failingWebhook(t)})
 	site.Anonymous().List("feed")
 	text := string(site.Admin().Get("/metrics").Want(200).Body)
 	for _, file := range []string{"deploy/dashboard.json", "deploy/alerts.yml", "docs/operations.md"} {

@@ -148,6 +148,7 @@ func (s *Server) routes() []route {
 		{"PUT " + prefix + "admin/users/{userId}", moderator, s.editUser},
 		{"DELETE " + prefix + "admin/users/{userId}", admin, done(s.eraseUser)},
 		{"GET " + prefix + "admin/stats", admin, s.stats},
+		{"GET " + prefix + "events", service, s.events},
 
 		{"GET /metrics", scraper, s.prometheus()},
 		{"GET /debug/pprof/", admin, s.pprof},

@@ -11,12 +11,14 @@ import (
 
 	"github.com/tierfeed/tierfeed/internal/auth"
 	"github.com/tierfeed/tierfeed/internal/blob"
+	"github.com/tierfeed/tierfeed/internal/events"
 	"github.com/tierfeed/tierfeed/internal/feed"
 	"github.com/tierfeed/tierfeed/internal/httpd"
 	"github.com/tierfeed/tierfeed/internal/live"
 	"github.com/tierfeed/tierfeed/internal/metrics"
 	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/internal/store"
+	"github.com/tierfeed/tierfeed/internal/webhook"
 	"github.com/tierfeed/tierfeed/internal/write"
 	"github.com/tierfeed/tierfeed/tier"
 	"github.com/tierfeed/tierfeed/tier/redistier"
@@ -32,6 +34,8 @@ type Options struct {
 	Blobs    blob.Store
 	Store    *store.Store
 	Verifier *auth.Verifier
+	Events   *events.Reader
+	Webhooks *webhook.Senders
 	// Writable fails while writes can't reach the database.
 	Writable func() error
 	// Pages are the web page's files, by path.

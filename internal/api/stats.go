@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tierfeed/tierfeed/internal/metrics"
+	"github.com/tierfeed/tierfeed/internal/webhook"
 	"github.com/tierfeed/tierfeed/tier"
 )
 
@@ -30,8 +31,9 @@ type statsOutput struct {
 		Position  uint64  `json:"position"`
 		LagMillis float64 `json:"lagMillis"`
 	} `json:"log"`
-	Redis    string `json:"redis"`
-	Database string `json:"database"`
+	Redis    string           `json:"redis"`
+	Database string           `json:"database"`
+	Webhooks []webhook.Status `json:"webhooks"`
 }
 
 type hotKeyOutput struct {
@@ -49,7 +51,7 @@ func (s *Server) stats(x *exchange) error {
 	out := statsOutput{
 		Time: time.Now().UTC(), UptimeSeconds: s.Uptime(time.Now()).Seconds(), Demo: s.Demo, Totals: s.requests.Totals(statsRoute),
 		Loads: cache.Loads, LoadsSaved: cache.LoadsSaved, LoadsShed: cache.LoadsShed,
-		Redis: "none", Database: upOrDown(!cache.LogDown),
+		Redis: "none", Database: upOrDown(!cache.LogDown), Webhooks: s.Webhooks.Status(),
 	}
 	out.Cache.Bytes, out.Cache.Budget, out.Cache.Entries = cache.Bytes, cache.MaxBytes, cache.Entries
 	out.Log.Position, out.Log.LagMillis = cache.Position.Seq, cache.Lag.Seconds()*1000

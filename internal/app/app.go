@@ -35,9 +35,7 @@ const drainTimeout = 25 * time.Second
 // App is a running node. Its other parts are the Server's fields: Cache, Writer and so on.
 type App struct {
 	*api.Server
-	Store    *store.Store
-	Events   *events.Reader
-	Webhooks *webhook.Senders
+	Store *store.Store
 
 	identity *identity
 	listener net.Listener
@@ -106,6 +104,10 @@ func (a *App) open(ctx context.Context, config Config, parts *api.Options) error
 	if err != nil {
 		return err
 	}
+	hotFormula, err := write.ParseHotFormula(config.HotFormula, parts.Kinds.Groups)
+	if err != nil {
+		return fmt.Errorf("--hot-formula: %w", err)
+	}
 	secret, err := config.Secret()
 	if err != nil {
 		return err
@@ -170,18 +172,18 @@ func (a *App) open(ctx context.Context, config Config, parts *api.Options) error
 	}
 	a.closers = append(a.closers, parts.Verifier.Close)
 
-	a.Events = events.NewReader(a.Store, parts.Cache)
-	if a.Webhooks, err = webhook.Start(ctx, webhook.Options{Endpoints: endpoints, Store: a.Store, Events: a.Events, Logger: logger}); err != nil {
+	parts.Events = events.NewReader(a.Store, parts.Cache)
+	if parts.Webhooks, err = webhook.Start(ctx, webhook.Options{Endpoints: endpoints, Store: a.Store, Events: parts.Events, Logger: logger}); err != nil {
 		return err
 	}
-	a.closers = append(a.closers, a.Webhooks.Close)
+	a.closers = append(a.closers, parts.Webhooks.Close)
 
 	if parts.Kinds, err = a.Store.OfferKinds(ctx, parts.Kinds.Groups); err != nil {
 		return fmt.Errorf("--reactions: %w", err)
 	}
 	parts.Reader = feed.New(parts.Cache, a.Store, parts.Links, parts.Kinds, a.Store.Now, config.MembersOnly)
 	parts.Writer = write.New(write.Options{
-		Store: a.Store, Cache: parts.Cache, Blobs: parts.Blobs, Links: parts.Links, Kinds: parts.Kinds, Logger: logger,
+		Store: a.Store, Cache: parts.Cache, Blobs: parts.Blobs, Links: parts.Links, Kinds: parts.Kinds, HotFormula: hotFormula, Logger: logger,
 	})
 	a.closers = append(a.closers, parts.Writer.Close)
 	return nil

@@ -43,6 +43,8 @@ type Config struct {
 	MembersOnly bool
 	// Reactions are the further kinds that users may give, as in "like|down,🎉".
 	Reactions string
+	// HotFormula is empty for the default.
+	HotFormula string
 
 	// ImageOrigins are the other origins whose images the web page may show.
 	ImageOrigins []string

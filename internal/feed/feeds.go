@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"errors"
 	"iter"
 
 	"github.com/tierfeed/tierfeed/internal/model"
@@ -118,6 +119,10 @@ func (v *viewpoint) define(feed Feed, subject string, ranked int64) (definition,
 	def, err := v.defineOrder(feed, space.Num, ranked, func(access model.Access, standing model.Standing) bool {
 		return access.Space == space.Num && access.Listed() && !access.Down(standing)
 	})
+	if errors.Is(err, ErrCursorExpired) {
+		// Only those who may read the space learn even this.
+		gate.refusal, err = err, nil
+	}
 	def.guard = gate
 	return def, err
 }

@@ -70,10 +70,8 @@ func (c collector) Collect(metrics chan<- prometheus.Metric) {
 		out.counter("redis_round_trips_total", "Calls sent to Redis.", redis.RoundTrips, nil)
 		out.counter("redis_errors_total", "Calls that Redis refused or did not answer.", redis.Errors, nil)
 	}
-	if c.Webhooks != nil {
-		for _, status := range c.Webhooks.Status() {
-			out.webhook(status)
-		}
+	for _, status := range c.Webhooks.Status() {
+		out.webhook(status)
 	}
 }
 

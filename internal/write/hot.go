@@ -1,9 +1,7 @@
 package write
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"slices"
 	"time"
 
@@ -13,15 +11,13 @@ import (
 
 const (
 	rankingSize = 1000
-	// candidates is how many of the newest listed posts are ranked.
-	candidates = 10_000
 	// rankingPeriod is in seconds.
 	rankingPeriod = 60
 	// maxRankings bounds the rankings that are read. About sixty are kept, and more only after RankNow.
 	maxRankings = 200
 )
 
-// RankNow ranks the hot feed, however recently that was done.
+// RankNow ranks the hot feed, however recently that was done, and the spaces that have changed.
 func (w *Writer) RankNow(ctx context.Context) error { return w.rank(ctx, true) }
 
 func (w *Writer) rankingDue(status store.Status) bool {
@@ -29,8 +25,17 @@ func (w *Writer) rankingDue(status store.Status) bool {
 	return status.LastPost > 0 && (now.Unix() >= status.Ranked+rankingPeriod || status.Ranked*1e6 > futureFrom(now))
 }
 
-// rank makes a ranking if one is due, and drops those that have expired or are dated ahead.
 func (w *Writer) rank(ctx context.Context, force bool) error {
+	w.ranking.Lock()
+	defer w.ranking.Unlock()
+	if err := w.rankSite(ctx, force); err != nil {
+		return err
+	}
+	return w.rankSpaces(ctx)
+}
+
+// rankSite makes a ranking if one is due, and drops those that have expired or are dated ahead.
+func (w *Writer) rankSite(ctx context.Context, force bool) error {
 	kept, err := w.store.Top(ctx, model.RankingList, maxRankings)
 	for ; err == nil && !force && newest(kept)*1e6 > futureFrom(w.now()); kept = kept[1:] {
 		err = w.chunk(ctx, dropRanking(kept[0]))
@@ -38,7 +43,11 @@ func (w *Writer) rank(ctx context.Context, force bool) error {
 	if err != nil || !force && w.now().Unix() < newest(kept)+rankingPeriod {
 		return err
 	}
-	best, err := w.hottest(ctx)
+	r, err := w.newRanker(ctx)
+	if err != nil {
+		return err
+	}
+	best, err := r.hottest(ctx, 0, rankingSize)
 	if err != nil || len(best)+len(kept) == 0 {
 		// An empty site gets its first ranking as soon as it has a post.
 		return err
@@ -61,63 +70,6 @@ func newest(rankings []model.Entry) int64 {
 	return rankings[0].Rank
 }
 
-// hottest returns the ids of the best recent posts, best first.
-func (w *Writer) hottest(ctx context.Context) ([]int64, error) {
-	recent, err := w.recentPosts(ctx)
-	if err != nil {
-		return nil, err
-	}
-	counts, err := w.store.Counts(ctx, idsOf(recent))
-	if err != nil {
-		return nil, err
-	}
-	type scored struct {
-		model.Entry
-		heat float64
-	}
-	now := w.now()
-	posts := make([]scored, 0, len(recent))
-	for _, entry := range recent {
-		posts = append(posts, scored{entry, heat(counts[entry.ID], now.Sub(time.UnixMicro(entry.Rank)))})
-	}
-	slices.SortFunc(posts, func(a, b scored) int { return cmp.Or(cmp.Compare(b.heat, a.heat), a.Compare(b.Entry)) })
-	best := make([]int64, min(len(posts), rankingSize))
-	for i := range best {
-		best[i] = posts[i].ID
-	}
-	return best, nil
-}
-
-// recentPosts returns the candidates. It reads on past the posts of suspended and erased authors,
-// or a spammer's would leave nothing to rank.
-func (w *Writer) recentPosts(ctx context.Context) (recent []model.Entry, err error) {
-	sanctions, err := w.store.Sanctions(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for next := (store.Range{List: model.PublicList, Limit: candidates}); ; {
-		found, err := w.store.Entries(ctx, []store.Range{next})
-		if err != nil {
-			return nil, err
-		}
-		for _, entry := range found[0] {
-			if sanctions.Standing(model.AccessOf(entry).Author) == (model.Standing{}) {
-				recent = append(recent, entry)
-			}
-		}
-		if len(recent) >= candidates || len(found[0]) < candidates {
-			return recent[:min(len(recent), candidates)], nil
-		}
-		next.After = &found[0][candidates-1]
-	}
-}
-
-// heat counts a fav as two likes. It falls with age, so that a day-old post needs about fifty times
-// the reactions of a new one.
-func heat(counts model.Counts, age time.Duration) float64 {
-	return (1 + float64(counts.Likes) + 2*float64(counts.Favs)) / math.Pow(max(age.Hours(), 0)+2, 1.5)
-}
-
 // addRanking stores a ranking, unless another node has just made one.
 func addRanking(best []int64, force bool) *command {
 	var latest []model.Entry
@@ -126,11 +78,7 @@ func addRanking(best []int64, force bool) *command {
 			return
 		}
 		second := max(s.now.Unix(), newest(latest)+1)
-		list := model.HotList(second)
-		for i, id := range best {
-			s.Entries.Add(list, model.Entry{Rank: int64(len(best) - i), ID: id})
-		}
-		s.Emit(model.ListChanged(list))
+		s.storeRanking(model.HotList(second), best)
 		s.setEntry(model.RankingList, model.Entry{Rank: second, ID: second}, true)
 	})
 	cmd.removal = false
@@ -143,11 +91,21 @@ func addRanking(best []int64, force bool) *command {
 
 func dropRanking(ranking model.Entry) *command {
 	return change(func(s *state) {
-		list := model.HotList(ranking.Rank)
-		s.DeleteList(list)
-		s.Emit(model.ListChanged(list))
+		s.dropList(model.HotList(ranking.Rank))
 		s.setEntry(model.RankingList, ranking, false)
 	})
+}
+
+func (s *state) storeRanking(list model.List, best []int64) {
+	for i, id := range best {
+		s.Entries.Add(list, model.Entry{Rank: int64(len(best) - i), ID: id})
+	}
+	s.Emit(model.ListChanged(list))
+}
+
+func (s *state) dropList(list model.List) {
+	s.DeleteList(list)
+	s.Emit(model.ListChanged(list))
 }
 
 func idsOf(entries []model.Entry) []int64 {

@@ -31,6 +31,8 @@ type Options struct {
 	Links model.Links
 	// Kinds are the reactions that users may give.
 	Kinds model.Kinds
+	// HotFormula defaults to [DefaultHotFormula].
+	HotFormula *HotFormula
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger
 }
@@ -43,12 +45,16 @@ type Writer struct {
 	links  model.Links
 	kinds  model.Kinds
 	logger *slog.Logger
+	// hotFormula may be nil.
+	hotFormula *HotFormula
 
 	queue chan *command
 	// These wake a job before its time.
 	cleanUpSoon, sweepSoon trigger
 	// rewriting keeps the sweep from deleting a blob that is about to be written again.
 	rewriting sync.Mutex
+	// ranking keeps the job from storing an older ranking over that of RankNow.
+	ranking sync.Mutex
 
 	// life ends at Close.
 	life    context.Context
@@ -67,8 +73,8 @@ func New(opts Options) *Writer {
 func start(opts Options) *Writer {
 	w := &Writer{
 		store: opts.Store, cache: opts.Cache, blobs: opts.Blobs, links: opts.Links, kinds: opts.Kinds,
-		logger: cmp.Or(opts.Logger, slog.Default()),
-		queue:  make(chan *command, maxQueued), cleanUpSoon: make(trigger, 1), sweepSoon: make(trigger, 1),
+		logger: cmp.Or(opts.Logger, slog.Default()), hotFormula: opts.HotFormula,
+		queue: make(chan *command, maxQueued), cleanUpSoon: make(trigger, 1), sweepSoon: make(trigger, 1),
 	}
 	w.life, w.end = context.WithCancel(context.Background())
 	queue := w.queue

@@ -1,0 +1,119 @@
+package write
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/tierfeed/tierfeed/internal/model"
+	"github.com/tierfeed/tierfeed/internal/store"
+)
+
+const (
+	// The candidates are the newest posts, and the most liked of those published in likedPeriod.
+	newestCandidates, likedCandidates = 10_000, 1000
+	likedPeriod                       = 7 * 24 * time.Hour
+	// maxScanned bounds the search for other authors' posts behind a flood.
+	maxScanned = 100_000
+)
+
+// ranker ranks the site and its spaces by one view of who and what is left out.
+type ranker struct {
+	*Writer
+	sanctions model.Sanctions
+	closed    []int64
+	formula   *HotFormula
+}
+
+func (w *Writer) newRanker(ctx context.Context) (r ranker, err error) {
+	if r.Writer, r.formula = w, w.hotFormula; r.formula == nil {
+		if r.formula, err = ParseHotFormula("", nil); err != nil {
+			return r, err
+		}
+	}
+	if r.sanctions, err = w.store.Sanctions(ctx); err == nil {
+		r.closed, err = w.store.ClosedSpaces(ctx)
+	}
+	return r, err
+}
+
+// hottest returns the ids of the best posts of a space, or for zero of the site, best first.
+func (r ranker) hottest(ctx context.Context, space int64, places int) ([]int64, error) {
+	entries, err := r.candidates(ctx, space, places)
+	if err != nil {
+		return nil, err
+	}
+	counts, err := r.store.Counts(ctx, idsOf(entries))
+	if err != nil {
+		return nil, err
+	}
+	now, heat := r.now(), r.formula.heats(r.kinds)
+	posts := make([]candidate, len(entries))
+	for i, entry := range entries {
+		posts[i] = candidate{entry, heat(counts[entry.ID], now.Sub(time.UnixMicro(entry.Rank)).Hours())}
+	}
+	return arrange(posts, places), nil
+}
+
+// eligible leaves out the posts of suspended and erased authors, and from the site those of members' spaces.
+func (r ranker) eligible(space int64, entry model.Entry) bool {
+	access := model.AccessOf(entry)
+	_, closed := slices.BinarySearch(r.closed, access.Space)
+	return r.sanctions.Standing(access.Author) == model.Standing{} && (space != 0 || !closed)
+}
+
+func (r ranker) candidates(ctx context.Context, space int64, places int) ([]model.Entry, error) {
+	entries, all, err := r.newest(ctx, space, places)
+	if err != nil || all {
+		return entries, err
+	}
+	liked, err := r.store.MostLiked(ctx, space, r.now().Add(-likedPeriod).UnixMicro(), likedCandidates)
+	entries = append(entries, slices.DeleteFunc(liked, func(entry model.Entry) bool { return !r.eligible(space, entry) })...)
+	slices.SortFunc(entries, model.Entry.Compare)
+	return slices.CompactFunc(entries, func(a, b model.Entry) bool { return a.ID == b.ID }), err
+}
+
+// newest returns the newest posts, and whether those are all. An author's posts beyond the places
+// that one author can hold push nobody out: for each of them, an older post by another is taken.
+func (r ranker) newest(ctx context.Context, space int64, places int) (entries []model.Entry, all bool, err error) {
+	share, counted, byAuthor := places*authorPlaces/windowPlaces, 0, map[int64]int{}
+	all = true
+	err = r.scan(ctx, model.FeedList(space), func(entry model.Entry, scanned int) bool {
+		if counted == newestCandidates || scanned == maxScanned {
+			all = false
+			return false
+		}
+		if !r.eligible(space, entry) {
+			return true
+		}
+		if byAuthor[authorOf(entry)]++; byAuthor[authorOf(entry)] <= share {
+			counted++
+		} else if len(entries) >= newestCandidates {
+			all = false
+			return true
+		}
+		entries = append(entries, entry)
+		return true
+	})
+	return entries, all, err
+}
+
+// scan hands visit a list's entries, each with the number before it, until it returns false.
+func (w *Writer) scan(ctx context.Context, list model.List, visit func(entry model.Entry, scanned int) bool) error {
+	for next, scanned := (store.Range{List: list, Limit: 4000}), 0; ; {
+		found, err := w.store.Entries(ctx, []store.Range{next})
+		if err != nil {
+			return err
+		}
+		for _, entry := range found[0] {
+			if !visit(entry, scanned) {
+				return nil
+			}
+			scanned++
+		}
+		if len(found[0]) < next.Limit {
+			return nil
+		}
+		next.After = &found[0][next.Limit-1]
+	}
+}
