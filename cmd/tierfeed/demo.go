@@ -20,6 +20,9 @@ func (c *demoCommand) Run(ctx context.Context, term terminal) error {
 Sign in as a user:
   %[1]s/#token=%[2]s
 
+Sign in as a moderator, with the reports:
+  %[1]s/#/moderation?token=%[4]s
+
 Sign in as an admin, with the live console:
   %[1]s/#/console?token=%[3]s
 
@@ -27,6 +30,6 @@ Or call the API:
   curl -i -H 'Authorization: Bearer %[2]s' '%[1]s/api/v1/knowposts/feed?size=2'
 
 Ctrl-C stops the demo and removes its data.
-`, site.URL, site.UserToken, site.AdminToken)
+`, site.URL, site.UserToken, site.AdminToken, site.ModeratorToken)
 	})
 }

@@ -198,26 +198,46 @@ func TestDemoIgnoresTheEnvironmentAndLeavesNothing(t *testing.T) {
 		t.Setenv(name, value)
 	}
 	client, announced, stop := launch(t, "demo")
-	links := regexp.MustCompile(`/#(?:/console\?)?token=(\S+)`).FindAllStringSubmatch(announced, -1)
-	if len(links) != 2 || !strings.Contains(links[1][0], "console") || !strings.Contains(announced, "curl ") {
+	links := regexp.MustCompile(`/#(?:/\w+\?)?token=(\S+)`).FindAllStringSubmatch(announced, -1)
+	if len(links) != 3 || !strings.Contains(links[2][0], "console") || !strings.Contains(announced, "curl ") {
 		t.Fatalf("the demo printed:\n%s", announced)
 	}
-	user, admin := client.WithToken(links[0][1]), client.WithToken(links[1][1])
+	user, moderator, admin := client.WithToken(links[0][1]), client.WithToken(links[1][1]), client.WithToken(links[2][1])
 	client.WithToken(apptest.Token(t, "ann", "")).Get("auth/me").Want(401)
-	user.Get("admin/stats").Want(403)
+	moderator.Get("admin/stats").Want(403)
+	client.Get("knowposts/feed?space=writers-room").Want(404)
 
 	all := client.Unchecked().Walk("feed?size=50").Items
 	if len(all) < 200 {
 		t.Fatalf("the demo has %d posts", len(all))
 	}
 	client.Get(all[0].CoverImage).Want(200)
-	for _, list := range []string{"feed?sort=hot", "feed?tag=go", "following", "favorites", "mine", "mine?status=draft"} {
+	for _, list := range []string{"feed?sort=hot", "feed?tag=go", "following", "favorites", "mine", "mine?status=draft", "feed?space=writers-room", "feed?space=kitchen&sort=hot"} {
 		if len(user.List(list).Items) == 0 {
 			t.Errorf("%s is empty", list)
 		}
 	}
-	if len(apptest.As[struct{ Items []any }](admin.Get("admin/reports")).Items) == 0 {
-		t.Error("there are no reports")
+	for path, want := range map[string][]string{
+		"knowposts/feed":            {`"pinned":true`, `"🎉":`},
+		"knowposts/feed?space=code": {`"pinned":true`},
+		"knowposts/1000/comments":   {`"replyTo":"`},
+		"spaces?mine=true":          {`"myRole":"member"`},
+		"relation/requests":         {`"nickname"`},
+		"notifications":             {`"comment"`, `"reply"`, `"mention"`, `"reaction"`, `"follow"`, `"follow_request"`},
+		"admin/cases":               {`"commentId":"`, `"commentId":null`},
+		"admin/takedowns":           {`"takedownReason":"`},
+		"admin/audit":               {`"pin"`, `"takedown"`},
+	} {
+		caller := user
+		if strings.HasPrefix(path, "admin/") {
+			caller = moderator
+		}
+		body := string(caller.Get(path).Want(200).Body)
+		for _, text := range want {
+			if !strings.Contains(body, text) {
+				t.Errorf("%s lacks %s: %.300s", path, text, body)
+			}
+		}
 	}
 	if !apptest.As[struct{ Demo bool }](admin.Get("admin/stats")).Demo {
 		t.Error("the stats don't say that this is a demo")

@@ -31,7 +31,7 @@ type Options struct {
 
 // Site is the way into a running demo.
 type Site struct {
-	URL, UserToken, AdminToken string
+	URL, UserToken, ModeratorToken, AdminToken string
 }
 
 // Run calls ready once the site is filled, serves until ctx ends, and removes the site.
@@ -49,22 +49,22 @@ func Run(ctx context.Context, options Options, ready func(Site)) error {
 	secret := rand.Text() + rand.Text()
 	node, err := app.Start(ctx, app.Config{
 		Addr: options.Addr, Data: dir, CacheSize: 64 << 20, JWTSecret: secret,
-		Demo: true, Version: options.Version, Logger: options.Logger,
+		Reactions: reactions, Demo: true, Version: options.Version, Logger: options.Logger,
 	})
 	if err != nil {
 		return err
 	}
-	user, userErr := auth.Mint([]byte(secret), visitor, "", tokenLife)
-	admin, adminErr := auth.Mint([]byte(secret), moderator, auth.RoleAdmin, tokenLife)
-	if err := errors.Join(userErr, adminErr, addCoversAndReports(ctx, node, sample)); err != nil {
+	userToken, userErr := auth.Mint([]byte(secret), visitor, "", tokenLife)
+	moderatorToken, moderatorErr := auth.Mint([]byte(secret), moderator, auth.RoleModerator, tokenLife)
+	adminToken, adminErr := auth.Mint([]byte(secret), admin, auth.RoleAdmin, tokenLife)
+	if err := errors.Join(userErr, moderatorErr, adminErr, addCovers(ctx, node, sample), addActivity(ctx, node.Writer, sample), node.Writer.RankNow(ctx)); err != nil {
 		return errors.Join(err, node.Close())
 	}
-	ready(Site{URL: node.URL(), UserToken: user, AdminToken: admin})
+	ready(Site{URL: node.URL(), UserToken: userToken, ModeratorToken: moderatorToken, AdminToken: adminToken})
 	return node.Run(ctx)
 }
 
-// load goes through import, which alone can date posts in the past. It comes before the node
-// starts, so that the hot feed's first ranking has them.
+// load goes through import, which alone can date posts in the past.
 func load(ctx context.Context, dir string, sample *sample, logger *slog.Logger) error {
 	db, err := store.Open(ctx, store.Options{Dir: dir, Logger: logger})
 	if err != nil {
@@ -74,23 +74,17 @@ func load(ctx context.Context, dir string, sample *sample, logger *slog.Logger) 
 	return errors.Join(err, db.Close())
 }
 
-// addCoversAndReports goes through the node, as the users would.
-func addCoversAndReports(ctx context.Context, node *app.App, sample *sample) error {
+// addCovers goes through the node, as the users would.
+func addCovers(ctx context.Context, node *app.App, sample *sample) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, p := range sample.covered {
 		group.Go(func() error { return addCover(ctx, node, p) })
-	}
-	for _, r := range sample.reports {
-		group.Go(func() error {
-			_, err := node.Writer.Report(ctx, &model.Caller{ID: r.user}, r.post, r.reason)
-			return err
-		})
 	}
 	return group.Wait()
 }
 
 func addCover(ctx context.Context, node *app.App, p authored) error {
-	author := &model.Caller{ID: p.author}
+	author := user(p.author)
 	ticket, _, err := node.Writer.Presign(ctx, author, p.id, true)
 	if err != nil {
 		return err

@@ -14,22 +14,29 @@ import (
 // The users whom the sign-in links are for.
 const (
 	visitor   = "demo-visitor"
-	moderator = "demo-admin"
+	moderator = "demo-moderator"
+	admin     = "demo-admin"
 )
 
 const (
-	readers     = 40
-	firstPostID = 1000
+	readers         = 40
+	firstPostID     = 1000
+	firstClubPostID = 10
+	// visitorsFirst is the place of the newest post by the visitor.
+	visitorsFirst = 7
+	reactions     = "like,🎉,💡"
 )
 
 // sample is a site in the import format, and what is added to it afterwards.
 type sample struct {
 	lines   bytes.Buffer
 	covered []authored
-	reports []report
+	// pinned has a post of each open space, and one of none.
+	pinned map[string]int64
 
-	random *rand.Rand
-	users  []string
+	random      *rand.Rand
+	users       []string
+	lastComment int64
 }
 
 type authored struct {
@@ -48,33 +55,40 @@ type piece struct {
 
 // generate makes the same site every time, with its newest post a few minutes before now.
 func generate(now time.Time) *sample {
-	s := &sample{random: rand.New(rand.NewPCG(3, 5))}
+	s := &sample{random: rand.New(rand.NewPCG(3, 5)), pinned: map[string]int64{}}
 	languages := []*language{english(), chinese()}
 	s.addUsers(languages)
+	s.addSpaces(now, languages[0])
 
 	published := now
 	for i, p := range s.pieces(languages) {
 		published = published.Add(-time.Duration(3+s.random.IntN(8+i/2)) * time.Minute)
 		one := authored{int64(firstPostID + i), p.language.writers[s.random.IntN(len(p.language.writers))].id}
-		if i%25 == 7 {
+		if i%25 == visitorsFirst {
 			one.author = visitor
 		}
 		fill := strings.NewReplacer("{subject}", p.subject.name, "{Subject}", capitalise(p.subject.name), "{tip}", p.subject.tip)
-		s.add(record{
-			"type": "post", "id": strconv.FormatInt(one.id, 10), "author": one.author, "tags": strings.Fields(p.subject.tags),
+		post := record{
+			"type": "post", "id": idText(one.id), "author": one.author, "tags": strings.Fields(p.subject.tags),
 			"title": fill.Replace(p.angle.title), "description": fill.Replace(p.angle.description), "content": fill.Replace(p.angle.body),
-			"publishTime": published.UTC().Format(time.RFC3339),
-		})
+			"publishTime": timeText(published),
+		}
+		space := spaceFor(p.subject.tags)
+		if space != "" {
+			post["space"] = space
+		}
+		if _, found := s.pinned[space]; !found && i > 20 {
+			s.pinned[space] = one.id
+		}
+		s.add(post)
 		s.addReactions(one.id)
+		s.addThread(one.id, p.language, published, now, max(0, 6-i))
 		// Most covers go where a visitor looks first.
 		if (i < 45 && i%3 != 2) || i%16 == 0 {
 			s.covered = append(s.covered, one)
 		}
 	}
 	s.add(record{"type": "post", "id": "1", "author": visitor, "status": "draft", "title": "An unfinished thought", "content": "Only you can see a draft."})
-	for i, reason := range []string{"This looks like a repeat of an earlier post.", "The tags don't match the subject.", "标题和内容不太相符。"} {
-		s.reports = append(s.reports, report{int64(firstPostID + 11 + 9*i), readerID(i), reason})
-	}
 	return s
 }
 
@@ -95,7 +109,8 @@ func (s *sample) pieces(languages []*language) (all []piece) {
 
 func (s *sample) addUsers(languages []*language) {
 	s.addUser(writer{visitor, "Demo visitor", "That's you."})
-	s.addUser(writer{moderator, "Demo admin", "Keeps the place tidy."})
+	s.addUser(writer{moderator, "Demo moderator", "Keeps the place tidy."})
+	s.addUser(writer{admin, "Demo admin", "Watches the console."})
 	for i := range readers {
 		s.addUser(writer{readerID(i), "Sample reader " + strconv.Itoa(i+1), ""})
 	}
@@ -125,10 +140,17 @@ func (s *sample) addReactions(id int64) {
 	for _, user := range s.users {
 		chance := s.random.Float64()
 		if chance < appeal {
-			s.add(record{"type": "like", "post": strconv.FormatInt(id, 10), "user": user})
+			s.add(record{"type": "like", "post": idText(id), "user": user})
+		}
+		if kind := s.random.Float64(); kind < appeal/3 {
+			name := "🎉"
+			if kind < appeal/8 {
+				name = "💡"
+			}
+			s.add(record{"type": "reaction", "post": idText(id), "user": user, "kind": name})
 		}
 		if chance < appeal/4 {
-			s.add(record{"type": "fav", "post": strconv.FormatInt(id, 10), "user": user})
+			s.add(record{"type": "fav", "post": idText(id), "user": user})
 		}
 	}
 }
@@ -136,14 +158,13 @@ func (s *sample) addReactions(id int64) {
 // add can't fail: a record holds only strings.
 func (s *sample) add(r record) { _ = json.NewEncoder(&s.lines).Encode(r) }
 
+func idText(id int64) string { return strconv.FormatInt(id, 10) }
+
+func timeText(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
 func readerID(i int) string { return "sample-reader-" + strconv.Itoa(i+1) }
 
 func capitalise(text string) string {
 	_, size := utf8.DecodeRuneInString(text)
 	return strings.ToUpper(text[:size]) + text[size:]
-}
-
-type report struct {
-	post         int64
-	user, reason string
 }

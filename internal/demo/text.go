@@ -5,6 +5,8 @@ type language struct {
 	writers  []writer
 	subjects []subject
 	angles   []angle
+	// comments and replies suit any post.
+	comments, replies []string
 }
 
 type writer struct{ id, nickname, bio string }
@@ -25,6 +27,12 @@ func english() *language {
 			{"example-egret", "Example Egret", "Stands very still and takes notes."},
 			{"fixture-fox", "Fixture Fox", "Set up before every test."},
 		},
+		comments: []string{
+			"I tried this at the weekend, and it worked.", "What would you do differently a second time?", "Saved for later. Thank you!",
+			"The part about changing **one thing** at a time is what I needed.", "I had the opposite experience, though I may have been impatient.",
+			"Is there a book that you would start with?", "Short and useful, which is rare.",
+		},
+		replies: []string{"Same here.", "Good point. I hadn't thought of that.", "It depends on how much time you have.", "Give it another week.", "Agreed, *mostly*."},
 		subjects: []subject{
 			{"sourdough", "cooking baking", "Watch the dough rather than the clock: a cold kitchen can double the rise."},
 			{"pour-over coffee", "coffee", "If it tastes sour, grind finer; if it tastes bitter, grind coarser."},
@@ -92,6 +100,8 @@ func chinese() *language {
 			{"mock-koi", "模拟锦鲤", "愿你的缓存次次命中。"},
 			{"fixture-cat", "测试橘猫", "每次运行前都会重置。"},
 		},
+		comments: []string{"周末试了一下，真的管用。", "如果再来一次，你会改哪一步？", "先收藏了，谢谢分享！", "**一次只改一处**，这句说到我心里了。", "有没有适合入门的书？"},
+		replies:  []string{"我也是。", "有道理，之前没想到。", "再坚持一周看看。"},
 		subjects: []subject{
 			{"泡绿茶", "茶 生活", "水烧开后晾一会儿再冲，茶汤就不容易苦。"},
 			{"包饺子", "美食", "面团多醒半小时，擀皮会轻松很多。"},
