@@ -20,6 +20,7 @@ import (
 	"github.com/tierfeed/tierfeed/internal/events"
 	"github.com/tierfeed/tierfeed/internal/feed"
 	"github.com/tierfeed/tierfeed/internal/httpd"
+	"github.com/tierfeed/tierfeed/internal/live"
 	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/internal/store"
 	"github.com/tierfeed/tierfeed/internal/web"
@@ -186,6 +187,10 @@ func (a *App) open(ctx context.Context, config Config, parts *api.Options) error
 		Store: a.Store, Cache: parts.Cache, Blobs: parts.Blobs, Links: parts.Links, Kinds: parts.Kinds, HotFormula: hotFormula, Logger: logger,
 	})
 	a.closers = append(a.closers, parts.Writer.Close)
+
+	parts.Live = live.New(live.Options{Reader: parts.Reader, Cache: parts.Cache, Store: a.Store, Logger: logger})
+	parts.Limits.Streams = parts.Live.Usage
+	a.closers = append(a.closers, parts.Live.Close)
 	return nil
 }
 

@@ -141,6 +141,13 @@ func (c *commit) after(i int) cursor {
 
 func (c *commit) previous() tier.Position { return tier.Position{Seq: c.Seq - 1, Token: c.prev} }
 
+// dropTouched returns the bytes that it frees.
+func (c *commit) dropTouched() int64 {
+	before := c.size()
+	c.touched = nil
+	return before - c.size()
+}
+
 // size is about its bytes. Names are guessed at.
 func (c *commit) size() int64 {
 	const nameBytes, openingBytes = 24, 128

@@ -14,6 +14,7 @@ const postsAtOnce = 1024
 // follow tells the streams of the commits since the last pass. It first brings each viewer and each
 // watched post up to date, so that nothing is told by an access that one of those commits has ended.
 func (h *Hub) follow() error {
+	h.history.pass(h.told.Seq)
 	if err := h.history.advance(h.ctx); err != nil {
 		return err
 	}

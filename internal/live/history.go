@@ -30,12 +30,14 @@ type history struct {
 	advancing, reaching sync.Mutex
 
 	mu sync.Mutex
-	// base is the position before the first commit. A commit in the slice is never written again.
+	// base is the position before the first commit.
 	base    tier.Position
 	commits []commit
 	bytes   int64
 	// floor, once the history is full, is the Seq below which it is no use reading.
 	floor uint64
+	// passed is the Seq up to which commits have only their news left.
+	passed uint64
 }
 
 func newHistory(cache *tier.Cache, db *store.Store, maxBytes int64) *history {
@@ -52,7 +54,7 @@ func (h *history) ends() (base, head tier.Position) {
 	return h.base, h.commits[len(h.commits)-1].Position
 }
 
-// after returns the commits that follow a position, if it holds that.
+// after returns the commits that follow a position, if it holds that. Only the loop may look into them.
 func (h *history) after(position tier.Position) (commits []commit, held bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -92,7 +94,7 @@ func (h *history) advance(ctx context.Context) error {
 		next, held := cache.CommitsAfter(head, commitsAtOnce)
 		if !held || head.Seq+maxCommits < goal.Seq {
 			h.mu.Lock()
-			h.base, h.commits, h.bytes, h.floor = goal, nil, 0, 0
+			h.base, h.commits, h.bytes, h.floor, h.passed = goal, nil, 0, 0, 0
 			h.mu.Unlock()
 			return nil
 		}
@@ -107,6 +109,16 @@ func (h *history) advance(ctx context.Context) error {
 		h.commits, h.bytes = append(h.commits, commits...), h.bytes+bytes
 		h.trim()
 		h.mu.Unlock()
+	}
+}
+
+// pass keeps only what a replay needs of the commits up to a Seq, so that a flood of likes doesn't shorten the history.
+func (h *history) pass(seq uint64) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	end := min(seq, h.base.Seq+uint64(len(h.commits)))
+	for h.passed = max(h.passed, h.base.Seq); h.passed < end; h.passed++ {
+		h.bytes -= h.commits[h.passed-h.base.Seq].dropTouched()
 	}
 }
 
@@ -158,6 +170,9 @@ func (h *history) readBack(ctx context.Context, from tier.Position) error {
 			commits, size, err := h.withEvents(ctx, some)
 			if err != nil {
 				return err
+			}
+			for i := range commits {
+				size -= commits[i].dropTouched()
 			}
 			older, bytes = append(older, commits...), bytes+size
 		}
