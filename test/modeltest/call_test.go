@@ -82,7 +82,7 @@ func (r *round) window(c *call) []*world {
 			return true
 		}
 		// Counts that other people changed may lag, unless a position says otherwise.
-		mayLag := op.actor != c.viewer && slices.Contains([]string{"like", "unlike", "fav", "unfav"}, op.kind)
+		mayLag := op.actor != c.viewer && op.reaction
 		return op.node == c.node && op.ended < c.began && !mayLag
 	})
 	return r.between(must, r.subset(func(op *write) bool { return op.began < c.ended }))

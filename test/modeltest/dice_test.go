@@ -1,10 +1,10 @@
 package modeltest
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"net/http"
 	"slices"
 	"strings"
 )
@@ -19,6 +19,8 @@ type dice struct {
 	// serial numbers posts, uploads and texts.
 	serial int
 	deck   []string
+	// commentPosts has the post of every comment that was tried.
+	commentPosts map[int]int
 }
 
 func pick[T any](d *dice, from ...T) T { return from[d.IntN(len(from))] }
@@ -39,17 +41,17 @@ func (d *dice) newUser() string {
 	return fmt.Sprint(pick(d, "user", "User", "用户", "a+b&c "), d.next())
 }
 
-// member picks a user who is not erased, and not the admin.
+// member picks a user who is not erased, and not an admin.
 func (d *dice) member() string {
 	return pick(d, slices.DeleteFunc(slices.Sorted(maps.Keys(d.world.users)), func(id string) bool {
-		return id == admin || !d.world.known(id)
+		return isAdmin(id) || !d.world.known(id)
 	})...)
 }
 
-// anyone may also be anonymous, erased or the admin.
+// anyone may also be anonymous, erased or an admin.
 func (d *dice) anyone() string {
 	if d.oneIn(4) {
-		return pick(d, append(slices.Sorted(maps.Keys(d.world.users)), anonymous, anonymous, admin)...)
+		return pick(d, append(slices.Sorted(maps.Keys(d.world.users)), anonymous, anonymous, admin, moderator)...)
 	}
 	return d.member()
 }
@@ -111,6 +113,7 @@ func (d *dice) some(fields object) object {
 func (d *dice) postFields() object {
 	fields := d.some(object{
 		"description": d.text(), "content": d.text(), "visible": d.visibility(), "isTop": d.oneIn(3), "tagId": 7,
+		"space":   pick(d, "", "", d.space()),
 		"imgUrls": []any{"https://example.com/a.png", "/b.png"}[:d.IntN(3)],
 	})
 	fields["title"], fields["tags"] = d.text(), []any{d.tag(), "tag" + fmt.Sprint(d.next())}[:pick(d, 0, 1, 1, 2, 2, 2)]
@@ -121,7 +124,7 @@ func (d *dice) postFields() object {
 func (d *dice) profileFields() object {
 	return d.some(object{
 		"nickname": d.text(), "bio": d.text(), "tagJson": fmt.Sprintf(`["t%d"]`, d.next()),
-		"avatar": fmt.Sprintf("https://example.com/%d.png", d.next()),
+		"avatar": fmt.Sprintf("https://example.com/%d.png", d.next()), "approveFollows": d.oneIn(2),
 	})
 }
 
@@ -133,204 +136,53 @@ func (d *dice) someone(suits func(id string) bool) string {
 	return d.member()
 }
 
-// undo takes back a reaction, usually one that is held.
-func (d *dice) undo(reaction string) *write {
-	n := d.post(func(p *post) bool { return len(p.holders(reaction)) > 0 })
-	holder := d.someone(func(id string) bool { return d.world.exists(n) && d.world.posts[n].holders(reaction)[id] != 0 })
-	return d.react(d.usually(holder), n, "un"+reaction)
+func founders() []string {
+	return []string{admin, moderator, service, proxied, "ann", "Ann", "bob ", "陈"}
 }
-
-// unrelate ends a follow or a block, usually one that exists.
-func (d *dice) unrelate(action string, related func(from, to string) bool) *write {
-	partners := func(from string) func(string) bool { return func(to string) bool { return related(from, to) } }
-	actor := d.someone(func(from string) bool { return related(from, d.someone(partners(from))) })
-	return relate(d.usually(actor), action, d.someone(partners(actor)))
-}
-
-// writeKinds has every kind of write, each as often as it should come up.
-func writeKinds() []string {
-	return []string{
-		"create", "create", "create", "create draft", "empty draft", "repeat create", "edit", "edit", "publish", "publish",
-		"pin", "pin", "unpin", "visibility", "visibility", "delete", "like", "like", "unlike", "fav", "fav", "unfav",
-		"profile", "avatar", "image", "body", "follow", "follow", "unfollow", "block", "unblock", "report",
-		"takedown", "restore", "suspend", "reinstate", "reinstate", "erase", "join", "bad input",
-	}
-}
-
-// write deals the kinds like cards, so that a short run has them all.
-func (d *dice) write() *write {
-	if len(d.deck) == 0 {
-		d.deck = writeKinds()
-		d.Shuffle(len(d.deck), func(i, j int) { d.deck[i], d.deck[j] = d.deck[j], d.deck[i] })
-	}
-	kind := d.deck[0]
-	d.deck = d.deck[1:]
-	return d.writeOf(kind)
-}
-
-func (d *dice) writeOf(kind string) *write {
-	op := d.writeToPost(kind)
-	if op == nil {
-		op = d.writeToUser(kind)
-	}
-	op.kind = kind
-	return op
-}
-
-func (d *dice) writeToPost(kind string) *write {
-	actor, n := d.owned(func(p *post) bool {
-		switch kind {
-		case "publish":
-			return p.draft
-		case "unpin":
-			return p.pinned()
-		case "restore":
-			return p.takenDown
-		}
-		return true
-	})
-	switch kind {
-	case "create", "create draft":
-		fields := d.postFields()
-		fields["draft"] = kind == "create draft"
-		return create(d.anyone(), d.next(), fields, pick(d, "", fmt.Sprint("key", d.next())))
-	case "empty draft":
-		return createDraft(d.anyone(), d.next())
-	case "repeat create":
-		return d.repeatCreate()
-	case "edit":
-		return d.edit(actor, n, "", d.some(d.postFields()))
-	case "publish":
-		return d.publish(actor, n)
-	case "pin", "unpin":
-		return d.edit(actor, n, "/top", object{"isTop": kind == "pin"})
-	case "visibility":
-		return d.edit(actor, n, "/visibility", object{"visible": d.visibility()})
-	case "delete":
-		return d.delete(actor, n)
-	case "like", "fav":
-		return d.react(d.anyone(), n, kind)
-	case "unlike", "unfav":
-		return d.undo(kind[2:])
-	case "image":
-		return d.uploadImage(actor, n, d.next())
-	case "body":
-		return d.uploadBody(actor, n, d.text())
-	case "report":
-		return d.report(d.anyone(), n, d.text())
-	case "takedown", "restore":
-		return d.moderate(d.usually(admin), n, kind)
-	case "bad input":
-		op := d.edit(actor, n, "", pick(d,
-			object{"title": "lost", "visibel": "private"}, object{"title": "lost", "visible": "friends"},
-			object{"visible": "private", "title": strings.Repeat("长", 257)}, object{"title": "lost", "description": "a\x00b"}))
-		op.rule = func(*world) outcome { return outcome{status: http.StatusBadRequest} }
-		return op
-	}
-	return nil
-}
-
-// repeatCreate uses an Idempotency-Key again: with the same body, another body, or as another user.
-func (d *dice) repeatCreate() *write {
-	keys := slices.SortedFunc(maps.Keys(d.world.receipts), func(a, b receiptKey) int {
-		return d.world.receipts[a].post - d.world.receipts[b].post
-	})
-	key := pick(d, keys...)
-	earlier := d.world.receipts[key]
-	if d.oneIn(2) {
-		return create(key.user, earlier.post, earlier.fields, key.key)
-	}
-	return create(pick(d, key.user, d.member()), d.next(), d.postFields(), key.key)
-}
-
-func (d *dice) writeToUser(kind string) *write {
-	w := d.world
-	switch kind {
-	case "profile":
-		return editProfile(d.anyone(), d.profileFields())
-	case "avatar":
-		return uploadAvatar(d.anyone(), d.next())
-	case "follow", "block":
-		return relate(d.anyone(), kind, d.other())
-	case "unfollow":
-		return d.unrelate(kind, w.following)
-	case "unblock":
-		return d.unrelate(kind, func(from, to string) bool { return w.blocks[pair{from, to}] })
-	case "suspend":
-		return editUser(d.usually(admin), d.member(), object{"suspended": true})
-	case "reinstate":
-		fields := d.profileFields()
-		fields["suspended"] = false
-		return editUser(d.usually(admin), d.someone(func(id string) bool { return w.users[id].suspended }), fields)
-	case "erase":
-		// The founders stay, or no list would grow long.
-		if id := d.someone(func(id string) bool { return w.known(id) && !founder(id) }); !founder(id) {
-			return erase(id)
-		}
-	}
-	return join(d.newUser())
-}
-
-func founders() []string { return []string{admin, "ann", "Ann", "bob ", "陈"} }
 
 func founder(id string) bool { return slices.Contains(founders(), id) }
 
-// read looks at something that a write bears on, through the eyes of someone whom it may concern.
-func (d *dice) read(about *write) read {
-	n, subject := about.post, about.user
-	if !d.world.exists(n) {
-		if subject == "" {
-			subject = about.actor
-		}
-		if n = d.post(func(p *post) bool { return p.author == subject }); d.ids[about.post] != "" && d.oneIn(4) {
-			n = about.post
-		}
-	}
-	tag := d.tag()
-	if p := d.world.posts[n]; d.world.exists(n) {
-		if subject == "" {
-			subject = p.author
-		}
-		if tags := p.fields["tags"].([]any); len(tags) > 0 && !strings.HasPrefix(tags[0].(string), "tag") && !d.oneIn(3) {
-			tag = tags[0].(string)
-		}
-	}
-	if subject == "" {
-		subject = d.other()
-	}
-	viewer := pick(d, about.actor, subject, d.anyone(), d.someone(func(id string) bool { return d.world.following(id, subject) }))
-	if d.world.users[viewer] == nil {
-		viewer = anonymous
-	}
+// spaceIDs has one more than the site begins with.
+func spaceIDs() []string { return []string{"go", "Go", "内部 a&b", "new"} }
 
-	switch d.IntN(20) {
-	case 0, 1, 2:
-		return d.readDetail(viewer, n)
-	case 3:
-		return d.readCounter(viewer, n)
-	case 4, 5:
-		return d.readBatch(viewer, []int{d.post(anyPost), n, d.post(anyPost), d.post(anyPost)})
-	case 6:
-		return readUserCounter(viewer, subject)
-	case 7:
-		return pick(d, readRelation(viewer, subject), d.readMe(viewer))
-	case 8:
-		return d.readPeople(viewer, pick(d, "following", "followers"), pick(d, subject, d.other()), 1+d.IntN(4), d.IntN(2))
-	case 9:
-		if numbers := slices.Sorted(maps.Keys(d.world.images)); len(numbers) > 0 && d.oneIn(2) {
-			return d.readImage(pick(d, numbers...))
-		}
-		return d.readReports(d.usually(admin), 1+d.IntN(3), 1+d.IntN(2))
+func (d *dice) space() string { return pick(d, spaceIDs()...) }
+
+// spaceFor picks a space in which a user may post, or none.
+func (d *dice) spaceFor(id string) string {
+	if open := slices.DeleteFunc(spaceIDs(), func(space string) bool { return d.world.refusesPosting(id, space) != 0 }); len(open) > 0 {
+		return pick(d, open...)
 	}
-	l := list{kind: pick(d, listKinds()...), viewer: viewer}
-	l.subject = map[string]string{"tag": tag, "author": subject}[l.kind]
-	size := pick(d, 0, 2, 3, 3, 5, 5, 11)
-	return d.readPage(pageRequest{list: l, size: size, page: d.pageOf(l, n, max(size, 1))})
+	return ""
 }
 
-// pageOf picks the first page, the one that holds a post, or any up to just past the end.
-func (d *dice) pageOf(l list, n, size int) int {
-	entries := pageRequest{list: l}.remaining(d.world, d.chosen)
-	place := max(slices.IndexFunc(entries, func(e entry) bool { return e.id == d.ids[n] }), 0)
-	return 1 + pick(d, 0, place, place, d.IntN(len(entries)+size))/size
+// reader usually picks someone who can see a post.
+func (d *dice) reader(n int) string {
+	return d.usually(d.someone(func(id string) bool { return d.world.known(id) && d.world.sees(id, n) }))
+}
+
+// moderatorOf usually picks someone who moderates a post, and did not write it.
+func (d *dice) moderatorOf(n int) string {
+	return d.usually(d.someone(func(id string) bool {
+		return d.world.moderatesPost(id, n) && (!d.world.exists(n) || d.world.posts[n].author != id)
+	}))
+}
+
+// comment mostly picks one that suits. Now and then it is one that never was, or went with its post.
+func (d *dice) comment(suits func(*comment) bool) target {
+	numbers := slices.Sorted(maps.Keys(d.world.comments))
+	if suitable := slices.DeleteFunc(slices.Clone(numbers), func(n int) bool { return !suits(d.world.comments[n]) }); len(suitable) > 0 && !d.oneIn(8) {
+		numbers = suitable
+	} else {
+		numbers = append(slices.Sorted(maps.Keys(d.commentPosts)), -1)
+	}
+	n := pick(d, numbers...)
+	return target{cmp.Or(d.commentPosts[n], -1), n}
+}
+
+// target picks a post or a live comment.
+func (d *dice) target() target {
+	if d.oneIn(2) {
+		return d.comment((*comment).live)
+	}
+	return target{post: d.post(anyPost)}
 }

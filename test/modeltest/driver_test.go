@@ -47,6 +47,12 @@ func (d *driver) signIn(user string) {
 		d.clients[user] = d.site.Anonymous().Unchecked()
 	case user == admin:
 		d.clients[user] = d.site.Admin().Unchecked()
+	case user == moderator:
+		d.clients[user] = d.site.Moderator().Unchecked()
+	case user == service:
+		d.clients[user] = d.site.Service().Unchecked()
+	case user == proxied:
+		d.clients[user] = d.site.Service().ActingAs(user).Unchecked()
 	default:
 		d.clients[user] = d.site.User(user).Unchecked()
 	}
@@ -94,7 +100,7 @@ func (d *driver) position(node int) (string, error) {
 
 func (d *driver) sendWrite(op *write) {
 	client := d.client(op.actor, op.node)
-	if op.forAdmins {
+	if op.byRole {
 		// The node refuses others by itself, and must know whether they were erased.
 		client = client.At(d.settled)
 	}
@@ -105,8 +111,8 @@ func (d *driver) sendWrite(op *write) {
 			op.err = errors.New("it gave no position")
 		}
 	}
-	if op.err == nil && op.kind == "erase" {
-		// The model's erasure ends when the user's reactions and follows are gone too.
+	if op.err == nil && (op.kind == "erase" || op.kind == "put space") {
+		// In the model these end when all that follows from them has been done too.
 		if op.err = d.site.Nodes[op.node].Writer.CleanUpNow(d.t.Context()); op.err == nil {
 			op.position, op.err = d.position(op.node)
 		}
@@ -124,7 +130,7 @@ func (d *driver) race(reads [][]read) {
 		op.node = d.anyNode()
 		for j := 0; i < len(reads) && j < 2*len(reads[i]); j++ {
 			r := reads[i][j%len(reads[i])]
-			if d.round.subset(func(op *write) bool { return op.erases(&write{actor: r.viewer}) }) == 0 {
+			if d.round.subset(func(op *write) bool { return op.kind == "erase" && (op.user == r.viewer || r.comments) }) == 0 {
 				calls[i] = append(calls[i], d.newCall(r))
 			}
 		}
@@ -180,6 +186,10 @@ func (d *driver) checkWrites(began time.Time) {
 	}
 	newest := d.newest
 	for _, op := range d.round.writes {
+		if op.comment != 0 {
+			d.learnComment(op, began)
+			continue
+		}
 		d.learnID(op)
 		if published := d.learnTime(op.post, began); published.After(newest) {
 			newest = published
@@ -207,6 +217,18 @@ func (d *driver) learnID(op *write) {
 	}
 }
 
+// learnComment takes a new comment's id and time from its answer.
+func (d *driver) learnComment(op *write, began time.Time) {
+	if op.answer.Status != http.StatusCreated {
+		return
+	}
+	made := apptest.As[apptest.Comment](op.answer)
+	if d.commentNumbers[made.ID] != 0 || made.CreateTime.Before(began.Add(-time.Second)) || time.Until(made.CreateTime) > time.Second {
+		d.fail("a new comment has the id %s and the time %v, in a round begun at %v", made.ID, made.CreateTime, began)
+	}
+	d.ids[op.comment], d.commentNumbers[made.ID], d.published[op.comment] = made.ID, op.comment, made.CreateTime
+}
+
 // learnTime asks for the time of a post that this round published.
 func (d *driver) learnTime(n int, began time.Time) time.Time {
 	end := d.round.states[d.round.all()]
@@ -221,16 +243,23 @@ func (d *driver) learnTime(n int, began time.Time) time.Time {
 	return published
 }
 
-// checkCreated checks the detail that a create answers with. A repeat after the post's deletion gets its id alone.
+// checkCreated checks the detail or comment that a create answers with. A repeat after the post's deletion gets its id alone.
 func (d *driver) checkCreated(op *write) {
 	var got object
 	if err := json.Unmarshal(op.answer.Body, &got); err != nil {
 		d.fail("%s: %v", op.kind, err)
 	}
+	states := d.round.between(0, d.round.subset(func(other *write) bool { return other.began < op.ended }))
+	if op.comment != 0 {
+		if err := d.fitComment(got, d.commentVersions(states, op.actor, op.comment), states, op.actor); err != nil {
+			d.fail("the answer to %s: %v", op.kind, err)
+		}
+		return
+	}
 	dropUnmodelled(got)
 	var versions []object
 	deleted := false
-	for _, w := range d.round.between(0, d.round.subset(func(other *write) bool { return other.began < op.ended })) {
+	for _, w := range states {
 		if w.exists(op.post) {
 			versions = append(versions, d.detail(w, op.actor, op.post))
 		} else {

@@ -19,9 +19,9 @@ const filesPath = "/api/v1/files/"
 // fragmentOf names the fields that must all come from one state.
 func fragmentOf(field string) string {
 	switch field {
-	case "title", "description", "tags", "visible", "isTop", "custom", "publishTime", "images", "coverImage":
+	case "title", "description", "tags", "visible", "isTop", "custom", "publishTime", "images", "coverImage", "space", "locked":
 		return "post"
-	case "authorId", "authorNickname", "authorAvatar", "authorTagJson", "tagJson", "nickname", "avatar", "bio":
+	case "authorId", "authorNickname", "authorAvatar", "authorTagJson", "tagJson", "nickname", "avatar", "bio", "approveFollows":
 		return "profile"
 	}
 	return field
@@ -36,15 +36,21 @@ func fitObject(value any, versions []object) error {
 	if signed, isPost := versions[0]["signed"]; isPost {
 		got = splitSignature(got, signed)
 	}
-	if len(got) != len(versions[0]) {
-		return fmt.Errorf("the fields are %v, want %v", slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(versions[0])))
-	}
+	got = spreadReactions(got)
 	fragments := map[string][]string{}
 	for field := range versions[0] {
-		if _, found := got[field]; !found {
+		if _, found := got[field]; !found && !slices.Contains(optionalFields(), field) {
 			return fmt.Errorf("%s is missing", field)
 		}
 		fragments[fragmentOf(field)] = append(fragments[fragmentOf(field)], field)
+	}
+	for _, field := range optionalFields() {
+		fragments[field] = []string{field}
+	}
+	for field, value := range got {
+		if !slices.Contains(fragments[fragmentOf(field)], field) || value == nil && slices.Contains(optionalFields(), field) {
+			return fmt.Errorf("%s must be absent", field)
+		}
 	}
 	for _, fields := range fragments {
 		var differences []error
@@ -59,6 +65,28 @@ func fitObject(value any, versions []object) error {
 		}
 	}
 	return nil
+}
+
+// optionalFields are absent where they don't apply.
+func optionalFields() []string { return []string{"pinned", "takedownReason"} }
+
+// spreadReactions gives each kind's count and flag a field of its own.
+func spreadReactions(got object) object {
+	counts, found := got["reactions"].(object)
+	mine, isList := got["myReactions"].([]any)
+	if !found || !isList {
+		return got
+	}
+	got = maps.Clone(got)
+	delete(got, "reactions")
+	delete(got, "myReactions")
+	for kind, count := range counts {
+		got["reactions "+kind], got["myReactions "+kind] = count, false
+	}
+	for _, kind := range mine {
+		got[fmt.Sprint("myReactions ", kind)] = true
+	}
+	return got
 }
 
 // splitSignature takes the signature off a post's uploads, and says in the field signed whether there
@@ -117,6 +145,11 @@ func listOrder(a, b entry) int {
 	return cmp.Compare(b.rank, a.rank)
 }
 
+func sorted(entries []entry) []entry {
+	slices.SortFunc(entries, listOrder)
+	return entries
+}
+
 // window is a page of a list as it was answered.
 type window struct {
 	ids          []string
@@ -173,16 +206,20 @@ func repeats(ids []string) bool {
 	return len(slices.Compact(slices.Sorted(slices.Values(ids)))) != len(ids)
 }
 
+// holding picks the states whose list has an id.
+func holding(states []*world, lists [][]entry, id string) (picked []*world) {
+	for s, w := range states {
+		if slices.ContainsFunc(lists[s], func(e entry) bool { return e.id == id }) {
+			picked = append(picked, w)
+		}
+	}
+	return picked
+}
+
 // fitItems checks each item against its versions in the states whose list holds it.
 func fitItems(items []any, states []*world, lists [][]entry, show func(holding []*world, id string) []object) error {
 	for i, id := range idsOf(items) {
-		var holding []*world
-		for s, w := range states {
-			if slices.ContainsFunc(lists[s], func(e entry) bool { return e.id == id }) {
-				holding = append(holding, w)
-			}
-		}
-		if err := fitObject(items[i], show(holding, id)); err != nil {
+		if err := fitObject(items[i], show(holding(states, lists, id), id)); err != nil {
 			return err
 		}
 	}
@@ -192,7 +229,7 @@ func fitItems(items []any, states []*world, lists [][]entry, show func(holding [
 func (c *chosen) fitPosts(items []any, states []*world, lists [][]entry, viewer string) error {
 	return fitItems(items, states, lists, func(holding []*world, id string) []object {
 		n := c.numbers[id]
-		return withReactions(each(holding, func(w *world) object { return c.item(w, viewer, n) }), states, viewer, n)
+		return c.withCounts(each(holding, func(w *world) object { return c.item(w, viewer, n) }), states, viewer, n)
 	})
 }
 

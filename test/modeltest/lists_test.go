@@ -15,27 +15,41 @@ func tagSpellings() [][]string {
 }
 
 // list is one of the lists of posts, as one viewer sees it.
-type list struct{ kind, subject, viewer string }
+// Sort is hot, active or empty, and is for the public feed and spaces.
+type list struct{ kind, subject, sort, viewer string }
 
-func listKinds() []string {
-	return []string{"public", "tag", "author", "hot", "mine", "drafts", "favorites", "following"}
-}
+func personalKinds() []string { return []string{"mine", "drafts", "favorites", "following"} }
 
 func (l list) path() string {
-	return "knowposts/" + map[string]string{
-		"public": "feed?", "tag": "feed?tag=" + url.QueryEscape(l.subject) + "&",
-		"author": "feed?author=" + url.QueryEscape(l.subject) + "&", "hot": "feed?sort=hot&",
-		"mine": "mine?", "drafts": "mine?status=draft&", "favorites": "favorites?", "following": "following?",
-	}[l.kind]
+	path := "knowposts/" + map[string]string{"mine": "mine?", "drafts": "mine?status=draft&", "favorites": "favorites?", "following": "following?"}[l.kind]
+	if !l.personal() {
+		path += "feed?"
+	}
+	if l.subject != "" {
+		path += l.kind + "=" + url.QueryEscape(l.subject) + "&"
+	}
+	if l.sort != "" {
+		path += "sort=" + l.sort + "&"
+	}
+	return path
 }
 
-func (l list) personal() bool { return slices.Index(listKinds(), l.kind) > 3 }
+func (l list) personal() bool { return slices.Contains(personalKinds(), l.kind) }
 
 func (l list) holds(w *world, n int) bool {
 	p := w.posts[n]
-	if !w.sees(l.viewer, n) {
+	switch l.kind {
+	case "mine", "drafts":
+		return w.exists(n) && p.author == l.viewer && p.draft == (l.kind == "drafts")
+	case "favorites":
+		return w.sees(l.viewer, n) && p.reactions.has(l.viewer, "fav")
+	case "space":
+		return w.listed(n) && p.space() == l.subject && !w.blocked(l.viewer, p.author)
+	}
+	if !w.seesInFeeds(l.viewer, n) || p.draft || w.down(p) {
 		return false
 	}
+	shared := p.is("public") || p.is("followers")
 	switch l.kind {
 	case "tag":
 		return w.public(n) && slices.ContainsFunc(tagSpellings(), func(spellings []string) bool {
@@ -43,13 +57,9 @@ func (l list) holds(w *world, n int) bool {
 				slices.ContainsFunc(p.fields["tags"].([]any), func(tag any) bool { return slices.Contains(spellings, tag.(string)) })
 		})
 	case "author":
-		return w.public(n) && p.author == l.subject
-	case "mine", "drafts":
-		return p.author == l.viewer && p.draft == (l.kind == "drafts")
-	case "favorites":
-		return p.favs[l.viewer] != 0
+		return shared && p.author == l.subject && !w.closed(p.space())
 	case "following":
-		return w.following(l.viewer, p.author) && !w.down(p) && (p.is("public") || p.is("followers"))
+		return shared && w.following(l.viewer, p.author) || p.is("public") && w.role(l.viewer, p.space()) != ""
 	}
 	return w.public(n)
 }
@@ -62,12 +72,16 @@ func (l list) entries(w *world, c *chosen) (entries []entry) {
 		}
 		e := entry{id: c.ids[n], rank: c.published[n].UnixNano()}
 		switch l.kind {
+		case "public", "space":
+			if e.pinned = l.sort == "" && p.featured && p.space() == l.subject; l.sort == "active" {
+				e.rank = c.activity(p, n).UnixNano()
+			}
 		case "author", "mine":
 			e.pinned = p.pinned()
 		case "drafts":
 			e.rank = p.drafted
 		case "favorites":
-			e.rank = p.favs[l.viewer]
+			e.rank = p.reactions[reaction{l.viewer, "fav"}]
 		}
 		entries = append(entries, e)
 	}
@@ -104,7 +118,7 @@ func (q pageRequest) remaining(w *world, c *chosen) []entry {
 			entries[i].pinned = slices.Contains(q.pinned, e.id)
 		}
 		entries = slices.DeleteFunc(entries, func(e entry) bool {
-			if q.kind == "hot" {
+			if q.sort == "hot" {
 				return slices.Contains(q.seen, e.id)
 			}
 			return q.upward && e.rank <= q.head || !q.upward && listOrder(e, q.last) <= 0
@@ -124,7 +138,7 @@ func (q pageRequest) fit(answer object, states []*world, c *chosen) ([]pageReque
 	next, _ := answer["nextCursor"].(string)
 	head, _ := answer["headCursor"].(string)
 	size := min(max(q.size, 1), 50)
-	if !isList || !isFlag || hasMore != (answer["nextCursor"] != nil) || (head == "") != (q.kind == "hot") ||
+	if !isList || !isFlag || hasMore != (answer["nextCursor"] != nil) || (head == "") != (q.sort != "") ||
 		answer["size"] != float64(size) || answer["page"] != float64(q.page) {
 		return nil, errors.New("the fields around the items are wrong")
 	}
@@ -137,7 +151,7 @@ func (q pageRequest) fit(answer object, states []*world, c *chosen) ([]pageReque
 		slices.Reverse(ids)
 	}
 	page := window{ids, max(q.page-1, 0) * size, size, hasMore}
-	if q.kind == "hot" {
+	if q.sort == "hot" {
 		// The model doesn't know the ranking, only who may be in it.
 		if repeats(ids) || len(ids) > size || hasMore && len(ids) < size {
 			return nil, fmt.Errorf("a page of size %d with hasMore %v holds %v", size, hasMore, ids)
@@ -175,15 +189,22 @@ func (q pageRequest) onward(page window, entries []entry, next, head string) (re
 	return requests
 }
 
-// people lists a user's followers, or those whom they follow.
+// people lists a user's followers, following, requests or blocks.
 func (w *world) people(kind, id string) (entries []entry) {
-	for link, order := range w.follows {
-		if kind == "following" && link.from == id {
-			entries = append(entries, entry{id: link.to, rank: order.ofFollower})
-		} else if kind == "followers" && link.to == id {
-			entries = append(entries, entry{id: link.from, rank: order.ofFollowed})
+	add := func(belongs bool, other string, rank int64) {
+		if belongs && !w.suspended(other) {
+			entries = append(entries, entry{id: other, rank: rank})
 		}
 	}
-	slices.SortFunc(entries, listOrder)
-	return entries
+	for link, f := range w.follows {
+		add(kind == "following" && link.from == id, link.to, f.ofFollower)
+		add(kind == "followers" && link.to == id, link.from, f.ofFollowed)
+	}
+	for link, rank := range w.requests {
+		add(kind == "requests" && link.to == id, link.from, rank)
+	}
+	for link, rank := range w.blocks {
+		add(kind == "blocks" && link.from == id, link.to, rank)
+	}
+	return sorted(entries)
 }

@@ -20,8 +20,11 @@ var (
 	servers testenv.Servers
 )
 
-// missingID names no post.
-const missingID = "4242"
+const (
+	// missingID names no post and no comment.
+	missingID     = "4242"
+	reactionsFlag = "like|down,🎉"
+)
 
 func TestMain(m *testing.M) {
 	defer servers.Close()

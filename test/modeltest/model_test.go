@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -29,12 +30,12 @@ func TestModel(t *testing.T) {
 	}
 	t.Logf("-seed %d -rounds %d", seed, *roundsFlag)
 	for stream, setup := range []struct {
-		name, database string
-		nodes          int
-		redis, tiny    bool
+		name, database         string
+		nodes                  int
+		redis, tiny, onlyLikes bool
 	}{
 		{name: "sqlite", database: testenv.SQLite, nodes: 1},
-		{name: "sqlite+redis", database: testenv.SQLite, nodes: 1, redis: true},
+		{name: "sqlite+redis", database: testenv.SQLite, nodes: 1, redis: true, onlyLikes: true},
 		{name: "mysql", database: testenv.MySQL, nodes: 2},
 		{name: "mysql+redis", database: testenv.MySQL, nodes: 2, redis: true},
 		{name: "postgres", database: testenv.Postgres, nodes: 2},
@@ -47,8 +48,13 @@ func TestModel(t *testing.T) {
 			if setup.redis {
 				options.Redis = testenv.NewRedis(t).URL()
 			}
-			if setup.tiny {
-				options.Configure = func(c *app.Config) { c.CacheSize = 1 << 20 }
+			options.Configure = func(c *app.Config) {
+				if setup.tiny {
+					c.CacheSize = 1 << 20
+				}
+				if !setup.onlyLikes {
+					c.Reactions = reactionsFlag
+				}
 			}
 			d := newDriver(t, apptest.New(t, options), seed, uint64(stream))
 			if setup.tiny {
@@ -66,11 +72,13 @@ func TestModel(t *testing.T) {
 }
 
 func newDriver(t *testing.T, site *apptest.Site, seed, stream uint64) *driver {
+	kinds := strings.FieldsFunc(site.Config.Reactions, func(r rune) bool { return r == ',' || r == '|' })
 	d := &driver{
 		t: t, site: site, routing: rand.New(rand.NewPCG(^seed, stream)),
 		clients: map[string]*apptest.Client{}, tally: map[string]int{},
-		dice: &dice{Rand: rand.New(rand.NewPCG(seed, stream)), world: newWorld(), chosen: &chosen{
-			ids: map[int]string{}, numbers: map[string]int{}, published: map[int]time.Time{}, addresses: map[upload]string{},
+		dice: &dice{Rand: rand.New(rand.NewPCG(seed, stream)), world: newWorld(kinds), commentPosts: map[int]int{}, chosen: &chosen{
+			ids: map[int]string{}, numbers: map[string]int{}, commentNumbers: map[string]int{},
+			published: map[int]time.Time{}, addresses: map[upload]string{},
 		}},
 	}
 	d.signIn(anonymous)
@@ -99,18 +107,34 @@ func times(count int, op func(i int) *write) (writes []*write) {
 func (d *driver) populate() {
 	users := append(founders(), d.newUser(), d.newUser(), d.newUser())
 	d.perform("join", times(len(users), func(i int) *write { return join(users[i]) }))
-	d.perform("first posts", times(64, func(i int) *write {
+	d.perform("first spaces", times(3, func(i int) *write {
+		return putSpace(admin, spaceIDs()[i], object{"read": []string{"anyone", "members", "anyone"}[i]})
+	}))
+	d.perform("first members", times(12, func(i int) *write {
+		return putMember(admin, spaceIDs()[i%3], d.member(), pick(d.dice, "member", "member", "moderator"))
+	}))
+	follows := func(int) *write { return relate(d.member(), "follow", pick(d.dice, "ann", d.member())) }
+	d.perform("first follows", times(10, follows))
+	d.perform("first posts", times(72, func(i int) *write {
 		author, fields := d.member(), d.postFields()
 		if i%2 == 0 {
 			author = "ann"
 		} else if i%10 == 1 {
 			fields["draft"] = true
 		}
+		if fields["space"] = nil; i%3 == 0 {
+			fields["space"] = d.spaceFor(author)
+		}
 		return create(author, d.next(), fields, fmt.Sprint("first", i))
 	}))
-	d.perform("first follows", times(16, func(int) *write { return relate(d.member(), "follow", pick(d.dice, "ann", d.member())) }))
+	d.perform("first profiles", times(2, func(i int) *write { return editProfile([]string{"Ann", "陈"}[i], object{"approveFollows": true}) }))
+	d.perform("first follows", append(times(8, follows), times(4, func(int) *write { return relate(d.member(), "follow", "Ann") })...))
+	for _, kind := range []string{"comment", "reply", "reply"} {
+		d.perform("first comments", times(12, func(int) *write { return d.writeOf(kind) }))
+	}
 	d.perform("first reactions", times(32, func(int) *write {
-		return d.react(pick(d.dice, "Ann", d.member()), d.post(anyPost), pick(d.dice, "like", "fav", "fav"))
+		kind := pick(d.dice, "like", "fav", "fav")
+		return d.react(pick(d.dice, "Ann", d.member()), target{post: d.post(anyPost)}, kind, kind)
 	}))
 	d.rank()
 }
@@ -175,12 +199,18 @@ func (d *driver) play(rounds int) {
 // pagesBeforePins starts a walk of each list in which the round pins or unpins a post.
 func (d *driver) pagesBeforePins() (reads []read) {
 	for _, op := range d.round.writes {
-		if op.kind == "pin" || op.kind == "unpin" {
-			l := list{kind: pick(d.dice, "mine", "author"), subject: op.actor, viewer: op.actor}
-			if l.subject != anonymous {
-				reads = append(reads, d.readPage(pageRequest{list: l, size: pick(d.dice, 2, 4, 7), page: 1}))
-			}
+		l := list{kind: pick(d.dice, "mine", "author"), viewer: op.actor}
+		switch p := d.world.posts[op.post]; {
+		case op.actor == anonymous || !d.world.exists(op.post) || !strings.HasSuffix(op.kind, "pin"):
+			continue
+		case op.byRole && p.space() == "":
+			l.kind = "public"
+		case op.byRole:
+			l.kind, l.subject = "space", p.space()
+		case l.kind == "author":
+			l.subject = op.actor
 		}
+		reads = append(reads, d.readPage(pageRequest{list: l, size: pick(d.dice, 4, 7), page: 1}))
 	}
 	return reads
 }
@@ -189,19 +219,32 @@ func (d *driver) pagesBeforePins() (reads []read) {
 func (d *driver) repeatable(op *write) bool {
 	once, _ := after(d.world, op)
 	keyed := len(once.receipts) > len(d.world.receipts)
-	return op.upload == 0 && (keyed || len(once.posts) == len(d.world.posts))
+	return op.upload == 0 && len(once.comments) <= len(d.world.comments) && (keyed || len(once.posts) == len(d.world.posts))
 }
 
 // audit walks every list to its end, so that nothing wrong stays unseen.
 func (d *driver) audit() {
 	d.rank()
 	for _, id := range slices.Sorted(maps.Keys(d.world.users)) {
-		for _, kind := range []string{"mine", "drafts", "favorites", "following"} {
+		for _, kind := range personalKinds() {
 			d.walk(list{kind: kind, viewer: id})
 		}
 		d.walk(list{kind: "author", subject: id, viewer: d.anyone()})
 		d.compare(d.readMe(id), readUserCounter(admin, id), d.readPeople(admin, "following", id, 50, 0), d.readPeople(admin, "followers", id, 50, 0))
+		d.finishWalks(d.readRelations(id, "requests", 3), d.readRelations(id, "blocks", 3), readSpaces(id, true, 2))
 	}
+	for _, id := range spaceIDs() {
+		for _, sort := range []string{"", "active", "hot"} {
+			d.walk(list{kind: "space", subject: id, sort: sort, viewer: d.usually(moderator)})
+		}
+		d.finishWalks(readSpace(admin, id), d.readMembers(admin, id, 3))
+	}
+	for _, n := range slices.Sorted(maps.Keys(d.world.posts)) {
+		if len(d.world.posts[n].commented) > 0 {
+			d.finishWalks(d.readThread(d.usually(service), n, "old", 4))
+		}
+	}
+	d.compare(d.readReports(admin, "open", 50, 1), d.readReports(admin, "closed", 50, 1))
 	for _, spellings := range tagSpellings() {
 		d.walk(list{kind: "tag", subject: pick(d.dice, spellings...), viewer: d.anyone()})
 	}
@@ -209,7 +252,8 @@ func (d *driver) audit() {
 		d.compare(d.readImage(number))
 	}
 	for _, viewer := range []string{anonymous, d.member()} {
-		public, hot := d.walk(list{kind: "public", viewer: viewer}), d.walk(list{kind: "hot", viewer: viewer})
+		public, hot := d.walk(list{kind: "public", viewer: viewer}), d.walk(list{kind: "public", sort: "hot", viewer: viewer})
+		d.walk(list{kind: "public", sort: "active", viewer: viewer})
 		if len(public) <= 1000 && len(hot) != len(public) {
 			d.fail("%q sees %d public posts, but %d of them in a new ranking", viewer, len(public), len(hot))
 		}
@@ -220,12 +264,18 @@ func (d *driver) walk(l list) []string {
 	return d.finishWalk(d.compare(d.readPage(pageRequest{list: l, size: 13, page: 1}))[0])
 }
 
+func (d *driver) finishWalks(reads ...read) {
+	for _, c := range d.compare(reads...) {
+		d.finishWalk(c)
+	}
+}
+
 // finishWalk follows a page's cursors to the end.
 func (d *driver) finishWalk(c *call) (ids []string) {
 	for {
 		answer, _ := c.json.(object)
 		items, _ := answer["items"].([]any)
-		if ids = append(ids, idsOf(items)...); answer["hasMore"] != true {
+		if ids = append(ids, idsOf(items)...); answer["nextCursor"] == nil {
 			return ids
 		}
 		c = d.compare(c.leadsTo[0])[0]

@@ -2,6 +2,7 @@ package modeltest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -17,8 +18,10 @@ import (
 type read struct {
 	kind, viewer, path string
 	// expect is the status in one state, given a good token. Nil means 200.
-	expect              func(w *world) int
-	signedIn, forAdmins bool
+	expect                  func(w *world) int
+	signedIn, forModerators bool
+	// comments is set for a read of comments, which an erasure hides before it removes them.
+	comments bool
 	// file is set for a body or an image, which are not JSON.
 	file bool
 	// fit checks an answer of 200 against the states that give one.
@@ -39,8 +42,8 @@ type reply struct {
 }
 
 func (r read) statusIn(w *world) int {
-	if r.forAdmins && w.refusesAdmin(r.viewer) != 0 {
-		return w.refusesAdmin(r.viewer)
+	if r.forModerators && w.refusesModerator(r.viewer) != 0 {
+		return w.refusesModerator(r.viewer)
 	}
 	if status := w.refusesToken(r.viewer, r.signedIn); status != 0 {
 		return status
@@ -83,11 +86,9 @@ func fitsView(view func(*world) object) func(*reply, []*world) error {
 }
 
 func (c *chosen) readPage(q pageRequest) read {
-	kind := q.kind + " by page"
-	if q.parameter != "" {
-		kind = q.kind + " by " + q.parameter
-	}
-	return read{kind: kind, viewer: q.viewer, path: q.path(), signedIn: q.personal(), fit: func(got *reply, states []*world) error {
+	kind := strings.TrimSpace(q.sort+" "+q.kind) + " by " + cmp.Or(q.parameter, "page")
+	expect := func(w *world) int { return foundIf(q.kind != "space" || w.readsSpace(q.viewer, q.subject)) }
+	return read{kind: kind, viewer: q.viewer, path: q.path(), signedIn: q.personal(), expect: expect, fit: func(got *reply, states []*world) error {
 		answer, _ := got.json.(object)
 		onward, err := q.fit(answer, states, c)
 		for _, next := range onward {
@@ -107,7 +108,7 @@ func (c *chosen) readDetail(viewer string, n int) read {
 			address, _ := answer["contentUrl"].(string)
 			dropUnmodelled(answer)
 			versions := each(states, func(w *world) object { return c.detail(w, viewer, n) })
-			if err := fitObject(answer, withReactions(versions, got.during, viewer, n)); err != nil {
+			if err := fitObject(answer, c.withCounts(versions, got.during, viewer, n)); err != nil {
 				return err
 			}
 			var err error
@@ -172,7 +173,7 @@ func (c *chosen) readCounter(viewer string, n int) read {
 				return fmt.Errorf("this is not the counter of knowpost %s", id)
 			}
 			return fitObject(answer["counts"], each(got.during, func(w *world) object {
-				return object{"like": float64(len(w.posts[n].likes)), "fav": float64(len(w.posts[n].favs))}
+				return object{"like": w.posts[n].reactions.count("like"), "fav": w.posts[n].reactions.count("fav")}
 			}))
 		},
 	}
@@ -206,7 +207,7 @@ func (c *chosen) readBatch(viewer string, numbers []int) read {
 
 func (c *chosen) readMe(viewer string) read {
 	return read{kind: "me", viewer: viewer, path: "auth/me", signedIn: true, fit: fitsView(func(w *world) object {
-		return c.profile(profileOf{viewer, w.users[viewer]})
+		return c.profile(w.me(viewer))
 	})}
 }
 
@@ -214,7 +215,10 @@ func readRelation(viewer, other string) read {
 	path := "relation/status?toUserId=" + url.QueryEscape(other)
 	return read{kind: "relation", viewer: viewer, path: path, signedIn: true, fit: fitsView(func(w *world) object {
 		following, followedBy := w.following(viewer, other), w.following(other, viewer)
-		return object{"following": following, "followedBy": followedBy, "mutual": following && followedBy}
+		return object{
+			"following": following, "followedBy": followedBy, "mutual": following && followedBy,
+			"requested": w.requested(viewer, other), "blocking": w.blocking(viewer, other), "approved": w.follows[pair{other, viewer}].approved,
+		}
 	})}
 }
 
@@ -237,25 +241,28 @@ func (c *chosen) readPeople(viewer, kind, other string, limit, offset int) read 
 			return err
 		}
 		return fitItems(items, states, lists, func(holding []*world, id string) []object {
-			return each(holding, func(w *world) object { return c.profile(profileOf{id, w.users[id]}) })
+			return each(holding, func(w *world) object { return c.profile(profileOf{id: id, user: w.users[id]}) })
 		})
 	}}
 }
 
-func (c *chosen) readReports(viewer string, size, page int) read {
+func (c *chosen) readReports(viewer, status string, size, page int) read {
 	return read{
-		kind: "reports", viewer: viewer, path: fmt.Sprintf("admin/reports?size=%d&page=%d", size, page), forAdmins: true,
+		kind: "reports", viewer: viewer, path: fmt.Sprintf("admin/reports?status=%s&size=%d&page=%d", status, size, page), forModerators: true,
 		fit: func(got *reply, states []*world) error {
 			answer, _ := got.json.(object)
 			items, _ := answer["items"].([]any)
 			var lines []string
 			for _, item := range items {
 				fields, _ := item.(object)
-				lines = append(lines, fmt.Sprintln(fields["postId"], fields["userId"], fields["reason"]))
+				copied, _ := fields["copy"].(object)
+				lines = append(lines, fmt.Sprintln(fields["postId"], fields["commentId"], fields["authorId"], fields["userId"], fields["reason"], fields["status"], copied["content"]))
 			}
 			return window{lines, (page - 1) * size, size, answer["hasMore"] == true}.fit(each(states, func(w *world) (entries []entry) {
 				for _, r := range slices.Backward(w.reports) {
-					entries = append(entries, entry{id: fmt.Sprintln(c.ids[r.post], r.user, r.reason)})
+					if r.closed == (status == "closed") {
+						entries = append(entries, entry{id: fmt.Sprintln(c.ids[r.post], nullIfEmpty(c.ids[r.comment]), r.author, r.user, r.reason, status, r.copy)})
+					}
 				}
 				return entries
 			}))

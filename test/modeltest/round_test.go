@@ -50,9 +50,11 @@ func (r *round) add(op *write) bool {
 	return true
 }
 
-// erases reports whether op erases the actor of other. A request that outlives its token has no
-// defined answer.
-func (op *write) erases(other *write) bool { return op.kind == "erase" && op.user == other.actor }
+// erases reports whether op erases the actor of other, or a user whom other would bring into being.
+// A request that outlives its token has no defined answer.
+func (op *write) erases(other *write) bool {
+	return op.kind == "erase" && (op.user == other.actor || other.makesUser && op.user == other.user)
+}
 
 // subset gives the bits of the writes for which something holds.
 func (r *round) subset(holds func(*write) bool) (subset int) {
@@ -91,7 +93,7 @@ func (r *round) explains(applied int, c *chosen) bool {
 
 func (c *chosen) gives(op *write, want outcome) bool {
 	got := op.answer
-	if (op.kind == "bad input" || op.toSelf) && got.Status == http.StatusBadRequest && op.actor != anonymous {
+	if slices.Contains(want.also, got.Status) || op.badInput && got.Status == http.StatusBadRequest && op.actor != anonymous {
 		// Either of two good reasons to refuse may come first.
 		want.status = got.Status
 	}
@@ -112,7 +114,7 @@ func (r *round) describe(c *chosen) string {
 	var text strings.Builder
 	for _, op := range r.writes {
 		_, alone := after(r.states[0], op)
-		fmt.Fprintf(&text, "\n  %s by %q, post %s, user %q: alone it gives %v", op.kind, op.actor, c.ids[op.post], op.user, alone)
+		fmt.Fprintf(&text, "\n  %s by %q, post %s, comment %s, user %q, space %q: alone it gives %v", op.kind, op.actor, c.ids[op.post], c.ids[op.comment], op.user, op.space, alone)
 		if op.answer != nil {
 			fmt.Fprintf(&text, "; node %d at [%d, %d] gave %d %.150s", op.node, op.began, op.ended, op.answer.Status, op.answer.Body)
 		}

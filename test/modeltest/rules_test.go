@@ -11,15 +11,20 @@ import (
 type outcome struct {
 	status int
 	body   any
+	// also has statuses that would do as well.
+	also []int
 }
 
 func done() outcome { return outcome{status: http.StatusNoContent} }
 
-func (w *world) join(id string) outcome {
-	if w.users[id] == nil {
-		w.users[id] = &user{profile: object{"nickname": id, "avatar": nil, "bio": "", "tagJson": nil}}
+func answering(body any) outcome { return outcome{status: http.StatusOK, body: body} }
+
+// refusal takes the result of each check, 0 for one that passed. Any of several good reasons may come first.
+func refusal(statuses ...int) (result outcome, refused bool) {
+	if statuses = slices.DeleteFunc(statuses, func(status int) bool { return status == 0 }); len(statuses) == 0 {
+		return outcome{}, false
 	}
-	return outcome{http.StatusOK, profileOf{id, w.users[id]}}
+	return outcome{status: statuses[0], also: statuses[1:]}, true
 }
 
 // create makes post n, unless the key has been used.
@@ -31,23 +36,34 @@ func (w *world) create(author string, n int, sent object, key string) outcome {
 		return outcome{status: http.StatusCreated}
 	}
 	p := &post{
-		author: author, draft: sent["draft"] == true, likes: map[string]int64{}, favs: map[string]int64{},
+		author: author, draft: sent["draft"] == true, reactions: reactions{}, audience: map[string]bool{}, commented: map[int]bool{},
 		fields: object{
 			"title": "", "description": "", "content": "", "tags": []any{}, "imgUrls": []any{},
-			"visible": "public", "isTop": false, "custom": object{},
+			"visible": "public", "isTop": false, "custom": object{}, "space": "", "locked": false,
 		},
 	}
 	patch(p.fields, sent)
-	if !w.allows(n, p) {
-		return outcome{status: http.StatusBadRequest}
+	if result, refused := refusal(w.refusesFields(n, p), w.refusesPosting(author, p.space())); refused {
+		return result
 	}
 	if w.posts[n] = p; p.draft {
 		p.drafted = w.tick(author)
+	} else {
+		w.goLive(p)
 	}
 	if key != "" {
 		w.receipts[receiptKey{author, key}] = receipt{n, sent}
 	}
 	return outcome{status: http.StatusCreated}
+}
+
+func (w *world) goLive(p *post) {
+	p.draft = false
+	for link := range w.follows {
+		if link.to == p.author {
+			p.audience[link.from] = true
+		}
+	}
 }
 
 // patch leaves alone what is absent or null, and ignores what fields has no place for.
@@ -59,22 +75,51 @@ func patch(fields, sent object) {
 	}
 }
 
+// onlyHas reports whether every field that is sent, and is not null, is one of these.
+func onlyHas(sent object, names ...string) bool {
+	for name, value := range sent {
+		if value != nil && !slices.Contains(names, name) {
+			return false
+		}
+	}
+	return true
+}
+
 func (w *world) edit(actor string, n int, sent object) outcome {
-	return w.revise(actor, n, func(p *post) { patch(p.fields, sent) })
+	moderating := w.moderatesPost(actor, n)
+	status := w.refusesChange(actor, n)
+	if status == http.StatusNotFound || status != 0 && (!moderating || !onlyHas(sent, "tags", "space", "locked")) {
+		return outcome{status: status}
+	}
+	before, p := w.posts[n], w.editPost(n)
+	patch(p.fields, sent)
+	checks := []int{w.refusesFields(n, p), statusIf(before.lockedByModerator && !p.locked() && !moderating, http.StatusForbidden)}
+	moved := p.space() != before.space()
+	if moved {
+		checks = append(checks, w.refusesPosting(actor, p.space()),
+			statusIf(actor != p.author && !w.moderates(actor, p.space()), http.StatusForbidden),
+			statusIf(!p.draft && w.closed(before.space()), http.StatusConflict))
+	}
+	if result, refused := refusal(checks...); refused {
+		w.posts[n] = before
+		return result
+	}
+	p.lockedByModerator = p.locked() && (p.lockedByModerator || sent["locked"] == true && actor != p.author)
+	p.featured = p.featured && !moved && p.is("public")
+	return done()
 }
 
 func (w *world) publish(actor string, n int) outcome {
-	return w.revise(actor, n, func(p *post) { p.draft = false })
-}
-
-func (w *world) revise(actor string, n int, change func(*post)) outcome {
-	if status := w.refusesChange(actor, n); status != 0 {
-		return outcome{status: status}
+	if result, refused := refusal(w.refusesChange(actor, n)); refused {
+		return result
 	}
-	before := w.posts[n]
-	if change(w.editPost(n)); !w.allows(n, w.posts[n]) {
-		w.posts[n] = before
-		return outcome{status: http.StatusBadRequest}
+	if before := w.posts[n]; before.draft {
+		p := w.editPost(n)
+		w.goLive(p)
+		if result, refused := refusal(w.refusesFields(n, p), w.refusesPosting(actor, p.space())); refused {
+			w.posts[n] = before
+			return result
+		}
 	}
 	return done()
 }
@@ -91,100 +136,38 @@ func (w *world) delete(actor string, n int) outcome {
 // nobody could learn the post's time.
 func (w *world) remove(n int) {
 	w.posts[n] = &post{author: w.posts[n].author, draft: w.posts[n].draft, deleted: true}
-	w.reports = slices.DeleteFunc(w.reports, func(r report) bool { return r.post == n })
+	maps.DeleteFunc(w.comments, func(_ int, c *comment) bool { return c.post == n })
 }
 
-func (w *world) react(actor string, n int, reaction string, hold bool) outcome {
-	if hold && !w.sees(actor, n) {
-		return outcome{status: http.StatusNotFound}
-	}
-	held := w.exists(n) && w.posts[n].holders(reaction)[actor] != 0
-	switch {
-	case held == hold:
-	case held:
-		delete(w.editPost(n).holders(reaction), actor)
-	case reaction == "like":
-		w.editPost(n).likes[actor] = 1
-	default:
-		w.editPost(n).favs[actor] = w.tick(actor)
-	}
-	flag := map[string]string{"like": "liked", "fav": "faved"}[reaction]
-	return outcome{http.StatusOK, object{"changed": held != hold, flag: hold}}
-}
-
-func (w *world) editProfile(id string, sent object) outcome {
-	if !w.known(id) {
-		return outcome{status: http.StatusNotFound}
-	}
-	u := w.editUser(id)
-	patch(u.profile, sent)
-	if suspended, given := sent["suspended"].(bool); given {
-		u.suspended = suspended
-	}
-	return outcome{http.StatusOK, profileOf{id, u}}
-}
-
-func (w *world) relate(actor, action, other string) outcome {
-	switch {
-	case actor == other:
+// react answers in the field that flag names.
+func (w *world) react(actor string, t target, kind string, hold bool, flag string) outcome {
+	offered := kind == "like" || kind == "fav" && t.comment == 0 || slices.Contains(w.kinds, kind)
+	if !offered {
 		return outcome{status: http.StatusBadRequest}
-	case !w.known(other):
-		return outcome{status: http.StatusNotFound}
-	case action == "follow" && w.blocked(actor, other):
-		return outcome{status: http.StatusForbidden}
 	}
-	link := pair{actor, other}
-	var changed bool
-	switch action {
-	case "follow":
-		if changed = !w.following(actor, other); changed {
-			w.follows[link] = followOrder{w.tick(actor), w.tick(other)}
-		}
-	case "unfollow":
-		changed = w.following(actor, other)
-		delete(w.follows, link)
-	case "block":
-		changed, w.blocks[link] = !w.blocks[link], true
-		delete(w.follows, link)
-		delete(w.follows, pair{other, actor})
-	case "unblock":
-		changed = w.blocks[link]
-		delete(w.blocks, link)
-	}
-	return outcome{http.StatusOK, changed}
-}
-
-func (w *world) report(actor string, n int, reason string) outcome {
-	if !w.sees(actor, n) {
+	c := w.comments[t.comment]
+	if hold && (!w.seesToWrite(actor, t.post) || t.comment != 0 && (!c.live() || w.hides(actor, c))) {
 		return outcome{status: http.StatusNotFound}
 	}
-	if !slices.ContainsFunc(w.reports, func(r report) bool { return r.post == n && r.user == actor }) {
-		w.reports = append(w.reports, report{n, actor, reason})
-	}
-	return done()
-}
-
-func (w *world) takeDown(n int, down bool) outcome {
-	if !w.exists(n) {
-		return outcome{status: http.StatusNotFound}
-	}
-	w.editPost(n).takenDown = down
-	return done()
-}
-
-func (w *world) erase(id string) outcome {
-	w.users[id] = &user{erased: true}
-	for n, p := range w.posts {
-		if p.author == id {
-			w.remove(n)
-		} else if p.likes[id] != 0 || p.favs[id] != 0 {
-			p = w.editPost(n)
-			delete(p.likes, id)
-			delete(p.favs, id)
+	changed := w.reactionsTo(t).has(actor, kind) != hold
+	if changed {
+		held := w.editReactions(t)
+		switch {
+		case !hold:
+			delete(held, reaction{actor, kind})
+		case kind == "fav":
+			held[reaction{actor, kind}] = w.tick(actor)
+		default:
+			held[reaction{actor, kind}] = 1
+			delete(held, reaction{actor, map[string]string{"like": "down", "down": "like"}[kind]})
 		}
 	}
-	maps.DeleteFunc(w.follows, func(p pair, _ followOrder) bool { return p.from == id || p.to == id })
-	maps.DeleteFunc(w.blocks, func(p pair, _ bool) bool { return p.from == id || p.to == id })
-	w.reports = slices.DeleteFunc(w.reports, func(r report) bool { return r.user == id })
-	return done()
+	return answering(object{"changed": changed, flag: hold})
+}
+
+func (w *world) editReactions(t target) reactions {
+	if t.comment != 0 {
+		return w.editComment(t.comment).reactions
+	}
+	return w.editPost(t.post).reactions
 }

@@ -7,16 +7,19 @@ import (
 
 // chosen holds what the site chooses, and the model can only learn from its answers.
 type chosen struct {
-	ids       map[int]string
-	numbers   map[string]int
-	published map[int]time.Time
-	addresses map[upload]string
+	// ids and published are of posts and comments, which may have the same ids.
+	ids                     map[int]string
+	numbers, commentNumbers map[string]int
+	published               map[int]time.Time
+	addresses               map[upload]string
 }
 
 // profileOf is a profile that can be shown once its avatar's address is known.
 type profileOf struct {
 	id   string
 	user *user
+	// extra has the fields that some routes add.
+	extra object
 }
 
 func (c *chosen) id(n int) string {
@@ -36,23 +39,60 @@ func (c *chosen) address(image any) any {
 func (c *chosen) profile(of profileOf) object {
 	shown := maps.Clone(of.user.profile)
 	shown["id"], shown["avatar"] = of.id, c.address(shown["avatar"])
+	maps.Copy(shown, of.extra)
 	return shown
 }
 
-func (p *post) reactions(viewer string) object {
-	return object{
-		"likeCount": float64(len(p.likes)), "favoriteCount": float64(len(p.favs)),
-		"liked": p.likes[viewer] != 0, "faved": p.favs[viewer] != 0,
+func nullIfEmpty(text string) any {
+	if text == "" {
+		return nil
 	}
+	return text
 }
 
-// withReactions adds to the versions of a post its reactions in each of the states. They are fragments
+// showReactions has a field for each kind's count and flag, as [spreadReactions] makes of an answer.
+func (w *world) showReactions(held reactions, viewer string) object {
+	shown := object{"likeCount": held.count("like"), "liked": held.has(viewer, "like")}
+	for _, kind := range w.kinds {
+		shown["reactions "+kind], shown["myReactions "+kind] = held.count(kind), held.has(viewer, kind)
+	}
+	return shown
+}
+
+// counts shows what others add to a post.
+func (c *chosen) counts(w *world, viewer string, n int) object {
+	p := w.posts[n]
+	shown := w.showReactions(p.reactions, viewer)
+	comments := 0.0
+	for m := range p.commented {
+		if w.comments[m].live() {
+			comments++
+		}
+	}
+	shown["favoriteCount"], shown["faved"] = p.reactions.count("fav"), p.reactions.has(viewer, "fav")
+	if shown["commentCount"], shown["activityTime"] = comments, nil; !p.draft {
+		shown["activityTime"] = c.activity(p, n)
+	}
+	return shown
+}
+
+func (c *chosen) activity(p *post, n int) time.Time {
+	latest := c.published[n]
+	for m := range p.commented {
+		if c.published[m].After(latest) {
+			latest = c.published[m]
+		}
+	}
+	return latest
+}
+
+// withCounts adds to the versions of a post its counts in each of the states. They are fragments
 // of their own, so one that is being unfaved may still be among the favourites, yet not be faved.
-func withReactions(versions []object, states []*world, viewer string, n int) []object {
+func (c *chosen) withCounts(versions []object, states []*world, viewer string, n int) []object {
 	for _, w := range states {
 		if len(versions) > 0 && len(states) > 1 && w.posts[n] != nil {
 			version := maps.Clone(versions[0])
-			maps.Copy(version, w.posts[n].reactions(viewer))
+			maps.Copy(version, c.counts(w, viewer, n))
 			versions = append(versions, version)
 		}
 	}
@@ -64,11 +104,11 @@ func (c *chosen) post(w *world, viewer string, n int) object {
 	p := w.posts[n]
 	author := w.users[p.author].profile
 	shown := object{
-		"id": c.ids[n], "status": "draft", "publishTime": nil, "signed": !w.imagesOpen(n),
+		"id": c.ids[n], "status": "draft", "publishTime": nil, "signed": !w.imagesOpen(n), "space": nullIfEmpty(p.space()),
 		"authorId": p.author, "authorNickname": author["nickname"], "authorAvatar": c.address(author["avatar"]),
 	}
-	maps.Copy(shown, p.reactions(viewer))
-	for _, name := range []string{"title", "description", "tags", "visible", "isTop", "custom"} {
+	maps.Copy(shown, c.counts(w, viewer, n))
+	for _, name := range []string{"title", "description", "tags", "visible", "isTop", "custom", "locked"} {
 		shown[name] = p.fields[name]
 	}
 	if !p.draft {
@@ -76,6 +116,12 @@ func (c *chosen) post(w *world, viewer string, n int) object {
 	}
 	if w.down(p) {
 		shown["status"] = "taken_down"
+	}
+	if p.takedown != nil {
+		shown["takedownReason"] = p.takedown
+	}
+	if p.featured {
+		shown["pinned"] = true
 	}
 	return shown
 }
@@ -107,7 +153,7 @@ func (c *chosen) detail(w *world, viewer string, n int) object {
 }
 
 func (w *world) userCounter(id string) object {
-	var followings, followers, posts, likes, favs int
+	var followings, followers, posts, likes, favs float64
 	for link := range w.follows {
 		if link.from == id {
 			followings++
@@ -118,11 +164,8 @@ func (w *world) userCounter(id string) object {
 	}
 	for n, p := range w.posts {
 		if p.author == id && w.public(n) {
-			posts, likes, favs = posts+1, likes+len(p.likes), favs+len(p.favs)
+			posts, likes, favs = posts+1, likes+p.reactions.count("like"), favs+p.reactions.count("fav")
 		}
 	}
-	return object{
-		"followings": float64(followings), "followers": float64(followers),
-		"posts": float64(posts), "likedPosts": float64(likes), "favedPosts": float64(favs),
-	}
+	return object{"followings": followings, "followers": followers, "posts": posts, "likedPosts": likes, "favedPosts": favs}
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -14,14 +15,16 @@ import (
 // write is a change, as a rule of the model and as requests to the site.
 type write struct {
 	kind, actor string
-	// post and user are what it is about, so that reads can look there.
-	post int
-	user string
+	// target, user and space are what it is about, so that reads can look there.
+	target
+	user, space string
 	// upload is the image that it adds, if any.
-	upload    upload
-	forAdmins bool
-	// toSelf marks a follow or block of the actor, which is bad input.
-	toSelf bool
+	upload upload
+	// byRole marks a write that needs a role, which a node may refuse from its cache.
+	byRole bool
+	// makesUser marks one that would bring an unseen user into being.
+	makesUser          bool
+	reaction, badInput bool
 	// rule applies it for an actor who may write.
 	rule func(w *world) outcome
 	// send returns the last answer, which is the refusal if there is one.
@@ -39,9 +42,6 @@ type write struct {
 }
 
 func (op *write) apply(w *world) outcome {
-	if op.forAdmins && w.refusesAdmin(op.actor) != 0 {
-		return outcome{status: w.refusesAdmin(op.actor)}
-	}
 	if status := w.refusesWriter(op.actor); status != 0 {
 		return outcome{status: status}
 	}
@@ -58,7 +58,7 @@ func join(id string) *write {
 
 func create(author string, n int, fields object, key string) *write {
 	return &write{
-		actor: author, post: n,
+		actor: author, target: target{post: n},
 		rule: func(w *world) outcome { return w.create(author, n, fields, key) },
 		send: func(c *apptest.Client) (*apptest.Response, error) {
 			if key != "" {
@@ -70,7 +70,7 @@ func create(author string, n int, fields object, key string) *write {
 }
 
 func createDraft(author string, n int) *write {
-	return &write{actor: author, post: n, send: request("POST", "knowposts/drafts", nil), rule: func(w *world) outcome {
+	return &write{actor: author, target: target{post: n}, send: request("POST", "knowposts/drafts", nil), rule: func(w *world) outcome {
 		w.create(author, n, object{"draft": true}, "")
 		return outcome{status: http.StatusOK}
 	}}
@@ -79,37 +79,107 @@ func createDraft(author string, n int) *write {
 // edit sends fields to the post's own route, or to /top or /visibility under it.
 func (c *chosen) edit(actor string, n int, route string, fields object) *write {
 	return &write{
-		actor: actor, post: n, send: request("PATCH", "knowposts/"+c.id(n)+route, fields),
+		actor: actor, target: target{post: n}, send: request("PATCH", "knowposts/"+c.id(n)+route, fields),
 		rule: func(w *world) outcome { return w.edit(actor, n, fields) },
 	}
 }
 
 func (c *chosen) publish(actor string, n int) *write {
 	return &write{
-		actor: actor, post: n, send: request("POST", "knowposts/"+c.id(n)+"/publish", nil),
+		actor: actor, target: target{post: n}, send: request("POST", "knowposts/"+c.id(n)+"/publish", nil),
 		rule: func(w *world) outcome { return w.publish(actor, n) },
 	}
 }
 
 func (c *chosen) delete(actor string, n int) *write {
 	return &write{
-		actor: actor, post: n, send: request("DELETE", "knowposts/"+c.id(n), nil),
+		actor: actor, target: target{post: n}, send: request("DELETE", "knowposts/"+c.id(n), nil),
 		rule: func(w *world) outcome { return w.delete(actor, n) },
 	}
 }
 
-func (c *chosen) react(actor string, n int, action string) *write {
-	reaction, undo := strings.CutPrefix(action, "un")
+// react takes like, fav or react, or one of them with "un" before it.
+func (c *chosen) react(actor string, t target, action, kind string) *write {
+	route, undo := strings.CutPrefix(action, "un")
+	body := apptest.Entity(c.id(t.post))
+	if t.comment != 0 {
+		body = apptest.CommentEntity(c.id(t.comment))
+	}
+	if route == "react" {
+		body["kind"] = kind
+	}
+	flag := map[string]string{"like": "liked", "fav": "faved", "react": "reacted"}[route]
 	return &write{
-		actor: actor, post: n, send: request("POST", "action/"+action, apptest.Entity(c.id(n))),
-		rule: func(w *world) outcome { return w.react(actor, n, reaction, !undo) },
+		actor: actor, target: t, reaction: true, badInput: route == "react", send: request("POST", "action/"+action, body),
+		rule: func(w *world) outcome { return w.react(actor, t, kind, !undo, flag) },
 	}
 }
 
-func (c *chosen) report(actor string, n int, reason string) *write {
+// path is a comment's, or a post's under this name.
+func (c *chosen) path(t target, posts string) string {
+	if t.comment != 0 {
+		return "comments/" + c.id(t.comment)
+	}
+	return posts + "/" + c.id(t.post)
+}
+
+func (c *chosen) report(actor string, t target, reason string) *write {
 	return &write{
-		actor: actor, post: n, send: request("POST", "knowposts/"+c.id(n)+"/report", object{"reason": reason}),
-		rule: func(w *world) outcome { return w.report(actor, n, reason) },
+		actor: actor, target: t, send: request("POST", c.path(t, "knowposts")+"/report", object{"reason": reason}),
+		rule: func(w *world) outcome { return w.report(actor, t, reason) },
+	}
+}
+
+func (c *chosen) createComment(actor string, t target, replyTo int, fields object) *write {
+	if replyTo != 0 {
+		fields["replyTo"] = c.id(replyTo)
+	}
+	return &write{
+		actor: actor, target: t, send: request("POST", "knowposts/"+c.id(t.post)+"/comments", fields),
+		rule: func(w *world) outcome { return w.createComment(actor, t, replyTo, fields) },
+	}
+}
+
+func (c *chosen) reviseComment(actor string, t target, fields object) *write {
+	return &write{
+		actor: actor, target: t, send: request("PATCH", "comments/"+c.id(t.comment), fields),
+		rule: func(w *world) outcome { return w.reviseComment(actor, t.comment, fields) },
+	}
+}
+
+func (c *chosen) deleteComment(actor string, t target) *write {
+	return &write{
+		actor: actor, target: t, send: request("DELETE", "comments/"+c.id(t.comment), nil),
+		rule: func(w *world) outcome { return w.deleteComment(actor, t) },
+	}
+}
+
+func putSpace(actor, space string, fields object) *write {
+	return &write{
+		actor: actor, space: space, byRole: true, send: request("PUT", spacePath(space), fields),
+		rule: func(w *world) outcome { return w.putSpace(actor, space, fields) },
+	}
+}
+
+func deleteSpace(actor, space string) *write {
+	return &write{
+		actor: actor, space: space, byRole: true, send: request("DELETE", spacePath(space), nil),
+		rule: func(w *world) outcome { return w.deleteSpace(actor, space) },
+	}
+}
+
+func putMember(actor, space, id, role string) *write {
+	return &write{
+		actor: actor, space: space, user: id, makesUser: true,
+		send: request("PUT", spacePath(space)+"/members/"+url.PathEscape(id), object{"role": nullIfEmpty(role)}),
+		rule: func(w *world) outcome { return w.putMember(actor, space, id, role) },
+	}
+}
+
+func removeMember(actor, space, id string) *write {
+	return &write{
+		actor: actor, space: space, user: id, send: request("DELETE", spacePath(space)+"/members/"+url.PathEscape(id), nil),
+		rule: func(w *world) outcome { return w.removeMember(actor, space, id) },
 	}
 }
 
@@ -122,29 +192,32 @@ func editProfile(actor string, fields object) *write {
 
 func relate(actor, action, other string) *write {
 	return &write{
-		actor: actor, user: other, toSelf: actor == other,
+		actor: actor, user: other, badInput: actor == other,
 		send: request("POST", "relation/"+action+"?toUserId="+url.QueryEscape(other), nil),
 		rule: func(w *world) outcome { return w.relate(actor, action, other) },
 	}
 }
 
-func forAdmins(op *write) *write {
-	op.forAdmins = true
-	return op
+// moderate gives the same reason each time for one target, so that a repeat is the same act.
+func (c *chosen) moderate(actor string, t target, action string) *write {
+	reason := fmt.Sprint("Rule <", t.post, ">")
+	return &write{
+		actor: actor, target: t, byRole: true,
+		send: request("POST", "admin/"+c.path(t, "posts")+"/"+action, object{"reason": reason}),
+		rule: func(w *world) outcome { return w.moderate(actor, t, action, reason) },
+	}
 }
 
-func (c *chosen) moderate(actor string, n int, action string) *write {
-	return forAdmins(&write{
-		actor: actor, post: n, send: request("POST", "admin/posts/"+c.id(n)+"/"+action, nil),
-		rule: func(w *world) outcome { return w.takeDown(n, action == "takedown") },
-	})
-}
-
-func editUser(actor, other string, fields object) *write {
-	return forAdmins(&write{
-		actor: actor, user: other, send: request("PUT", "admin/users/"+url.PathEscape(other), fields),
-		rule: func(w *world) outcome { return w.editProfile(other, fields) },
-	})
+func putUser(actor, other string, fields object) *write {
+	return &write{
+		actor: actor, user: other, byRole: true, makesUser: true, send: request("PUT", "admin/users/"+url.PathEscape(other), fields),
+		rule: func(w *world) outcome {
+			if result, refused := refusal(w.refusesModerator(actor)); refused {
+				return result
+			}
+			return w.putUser(actor, other, fields)
+		},
+	}
 }
 
 func erase(other string) *write {
@@ -194,9 +267,9 @@ func (c *chosen) uploadBody(actor string, n int, content string) *write {
 
 func (c *chosen) uploadImage(actor string, n, number int) *write {
 	id := c.id(n)
-	op := &write{actor: actor, post: n, upload: upload(number), rule: func(w *world) outcome {
+	op := &write{actor: actor, target: target{post: n}, upload: upload(number), rule: func(w *world) outcome {
 		result := w.edit(actor, n, object{"imgUrls": []any{upload(number)}})
-		if result == done() {
+		if result.status == http.StatusNoContent {
 			w.images[number] = image{actor, n}
 		}
 		return result
