@@ -135,6 +135,24 @@ func TestEveryWriteCanBeRepeatedAndThenChangesNothing(t *testing.T) {
 			twice(bob, post, "action/"+action, apptest.Entity(id))
 		}
 		twice(bob, post, "knowposts/"+id+"/report", fields{"reason": "Spam"})
+		made := apptest.As[comment](twice(bob.With("Idempotency-Key", "three"), post, "knowposts/"+id+"/comments", fields{"content": "Once"})).ID
+		twice(bob, patch, "comments/"+made, fields{"content": "Edited"})
+		twice(ann, post, "action/like", apptest.CommentEntity(made))
+		twice(ann, post, "comments/"+made+"/report", because("Spam"))
+		for _, action := range []string{"dismiss", "takedown", "restore"} {
+			twice(admin, post, "admin/comments/"+made+"/"+action, because("Why"))
+		}
+		twice(bob, remove, "comments/"+made, nil)
+
+		twice(admin, put, "spaces/club", fields{"read": "members"})
+		twice(admin, put, "spaces/club/members/bob", fields{"role": "moderator"})
+		twice(admin, remove, "spaces/club/members/bob", nil)
+		twice(admin, remove, "spaces/club", nil)
+
+		twice(ann, patch, "profile", fields{"approveFollows": true})
+		twice(bob, post, "relation/follow?toUserId=ann", nil)
+		twice(ann, post, "relation/approve?toUserId=bob", nil)
+		twice(ann, post, "relation/remove?toUserId=bob", nil)
 		for _, action := range []string{"follow", "unfollow", "block", "unblock"} {
 			twice(bob, post, "relation/"+action+"?toUserId=ann", nil)
 		}

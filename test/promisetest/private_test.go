@@ -16,6 +16,9 @@ func refusals(c *client, id string) (bodies []string) {
 		c.Get(detailOf(id)),
 		c.Get("knowposts/" + id + "/content"),
 		c.Get("counter/knowpost/" + id),
+		c.Get("knowposts/" + id + "/comments"),
+		c.Get("knowposts/" + id + "/likes"),
+		c.Post("knowposts/"+id+"/comments", fields{"content": "Let me in"}),
 		c.Post("action/like", apptest.Entity(id)),
 		c.Post("action/fav", apptest.Entity(id)),
 		c.Patch("knowposts/"+id, fields{"title": "Mine now"}),
@@ -89,9 +92,10 @@ func TestOneViewersFlagsReachNobodyElse(t *testing.T) {
 func TestASignedBodyAddressIsForOnePostAndEndsWithAccessOrTime(t *testing.T) {
 	eachSite(t, eachDatabase(), func(t *testing.T, s *site) {
 		ann, bob := s.User("ann"), s.User("bob")
+		ann.Me()
+		bob.Relate("follow", "ann")
 		id := ann.Create(fields{"title": "One", "content": "For followers", "visible": "followers"}).ID
 		other := ann.Create(fields{"title": "Two", "content": "Also for them", "visible": "followers"}).ID
-		bob.Relate("follow", "ann")
 		address := bob.Detail(id).ContentURL
 		want := func(address string, status int) {
 			t.Helper()
@@ -106,6 +110,7 @@ func TestASignedBodyAddressIsForOnePostAndEndsWithAccessOrTime(t *testing.T) {
 		bob.Relate("unfollow", "ann")
 		want(address, http.StatusNotFound)
 		bob.Relate("follow", "ann")
+		ann.Relate("approve", "bob")
 		want(address, http.StatusOK)
 
 		s.advance(5 * time.Minute)
@@ -124,6 +129,7 @@ func TestAnAddressWorksAtOnceOnANodeThatLags(t *testing.T) {
 			s.Sync()
 			viewer.On(s.far).Get(detailOf(id)).Want(http.StatusNotFound)
 			viewer.Relate("follow", "ann")
+			ann.Relate("approve", fmt.Sprint("viewer", round))
 			far.Get(viewer.Detail(id).ContentURL).Want(http.StatusOK)
 
 			content := fmt.Sprint("Revision ", round)
