@@ -275,7 +275,7 @@ func importNotifiesNobody(t *testing.T, c *cast) {
 	must(t, c.tryImport(
 		fmt.Sprintf(`{"type":"comment","id":"7","post":%q,"author":%q,"content":"Imported"}`, post, c.bob.id),
 		fmt.Sprintf(`{"type":"like","post":%q,"user":%q}`, post, c.bob.id),
-		fmt.Sprintf(`{"type":"follow","from":%q,"to":%q}`, c.bob.id, c.ann.id),
+		fmt.Sprintf(`{"type":"follow","user":%q,"target":%q}`, c.bob.id, c.ann.id),
 	))
 	c.wantThread(c.anonymous, post, "Imported")
 	c.wantNotified(c.ann)

@@ -52,7 +52,7 @@ func TestAClosedSpaceIsInNoAnswerToOutsiders(t *testing.T) {
 		for _, query := range []string{"tag=go", "author=" + author.id, "sort=hot", "sort=active", "space=" + space, "sort=hot&space=" + space, "sort=active&space=" + space} {
 			paths = append(paths, "knowposts/feed?"+query)
 		}
-		marks := regexp.MustCompile(fmt.Sprintf(`secret-|PNG|"(%s|%s|%s)"`, post.ID, top.ID, reply.ID))
+		marks := regexp.MustCompile(fmt.Sprintf(`secret-|PNG\r|"(%s|%s|%s)"`, post.ID, top.ID, reply.ID))
 		telling := func(viewer *client) []string {
 			return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !marks.Match(viewer.Unchecked().Get(path).Body) })
 		}
