@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tierfeed/tierfeed/test/apptest"
 	"github.com/tierfeed/tierfeed/test/testenv"
@@ -161,7 +160,6 @@ func userExportIsLimited(t *testing.T, c *cast) {
 }
 
 func copyGoesAfter90Days(t *testing.T, c *cast) {
-	const day = 24 * time.Hour
 	post := c.ann.Publish("Stays").ID
 	ids := map[string]string{}
 	for _, text := range []string{"copy-closed", "copy-open"} {

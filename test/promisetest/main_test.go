@@ -44,6 +44,7 @@ const (
 	missingID = "424242"
 	// staleLimit is how far any node may lag. A test sleeps for it to get past it, which no load can spoil.
 	staleLimit = time.Second
+	day        = 24 * time.Hour
 )
 
 func must(t testing.TB, err error) {

@@ -63,6 +63,12 @@ func readAll(t *testing.T, reader person) {
 	act(t, reader.client, "notifications/read", fields{"upTo": firstNotifications(reader.client).HeadCursor})
 }
 
+// beginDay moves the clock to the next day's start, so that follows fall on one day.
+func (s *site) beginDay() {
+	now := s.Config.Now()
+	s.advance(now.Truncate(day).Add(day).Sub(now))
+}
+
 func react(p person, entity fields, kind string) {
 	entity["kind"] = kind
 	p.Post("action/react", entity).Want(http.StatusOK)
@@ -118,6 +124,7 @@ func oneCommentOneEntry(t *testing.T, c *cast) {
 }
 
 func likeUnlikeLike(t *testing.T, c *cast) {
+	c.beginDay()
 	post, liked, followed := c.ann.Publish("Liked").ID, "reaction by "+c.bob.id, "follow by "+c.bob.id
 	c.wantNotified(c.ann)
 	c.bob.React("like", post)
@@ -146,6 +153,7 @@ func likeUnlikeLike(t *testing.T, c *cast) {
 }
 
 func groupedNotifications(t *testing.T, c *cast) {
+	c.beginDay()
 	post, dan, eve := c.ann.Publish("Liked").ID, c.person("dan"), c.person("eve")
 	for _, p := range []person{c.bob, c.cat, dan, eve} {
 		p.React("like", post)
@@ -162,7 +170,7 @@ func groupedNotifications(t *testing.T, c *cast) {
 	c.wantNotified(c.ann, "follow"+latest+" +1 (read)", "reaction"+latest+" (read)")
 	fay := c.person("fay")
 	fay.React("like", post)
-	c.advance(24 * time.Hour)
+	c.beginDay()
 	fay.Relate("follow", c.ann.id)
 	c.wantNotified(c.ann, "follow by "+fay.id, fmt.Sprintf("reaction by %s %s %s +1", fay.id, eve.id, dan.id), "follow"+latest+" +1 (read)")
 }
@@ -282,7 +290,6 @@ func importNotifiesNobody(t *testing.T, c *cast) {
 }
 
 func notificationsExpire(t *testing.T, c *cast) {
-	const day = 24 * time.Hour
 	post := c.ann.Publish("Mine").ID
 	c.bob.Comment(post, "Old")
 	c.advance(89 * day)
