@@ -148,11 +148,13 @@ func (n *Node) Admin() *Client { return n.Anonymous().WithToken(Token(n.t, "admi
 
 // Moderator returns a client of this node that is signed in as the moderator with the id "moderator".
 func (n *Node) Moderator() *Client {
-	return n.Anonymous().WithToken(Token(n.t, "moderator", "moderator"))
+	return n.Anonymous().WithToken(Token(n.t, "moderator", auth.RoleModerator))
 }
 
 // Service returns a client of this node that is signed in as the service with the id "service".
-func (n *Node) Service() *Client { return n.Anonymous().WithToken(Token(n.t, "service", "service")) }
+func (n *Node) Service() *Client {
+	return n.Anonymous().WithToken(Token(n.t, "service", auth.RoleService))
+}
 
 // Token makes a token that is signed with [Secret] and lasts a day. The role may be empty.
 func Token(t testing.TB, userID, role string) string {

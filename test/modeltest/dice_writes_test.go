@@ -188,7 +188,7 @@ func (d *dice) writeModeration(kind string) *write {
 	case "moderator's pin":
 		t = target{post: d.post(func(p *post) bool { return p.is("public") })}
 	case "moderator's unpin":
-		t = target{post: d.post(func(p *post) bool { return p.featured })}
+		t = target{post: d.post(func(p *post) bool { return p.featured != 0 })}
 	default:
 		return nil
 	}

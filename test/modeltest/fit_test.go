@@ -132,18 +132,13 @@ func same(got, want any) bool {
 
 // entry is a member of a list and its place there.
 type entry struct {
-	id     string
-	pinned bool
-	rank   int64
+	id string
+	// pin is 0 unless the entry is pinned. An author's pins are all 1.
+	pin, rank int64
 }
 
-// listOrder puts pinned entries first, then the highest ranks.
-func listOrder(a, b entry) int {
-	if a.pinned != b.pinned {
-		return map[bool]int{true: -1, false: 1}[a.pinned]
-	}
-	return cmp.Compare(b.rank, a.rank)
-}
+// listOrder puts the highest pins first, then the highest ranks.
+func listOrder(a, b entry) int { return cmp.Or(cmp.Compare(b.pin, a.pin), cmp.Compare(b.rank, a.rank)) }
 
 func sorted(entries []entry) []entry {
 	slices.SortFunc(entries, listOrder)

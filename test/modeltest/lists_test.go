@@ -73,11 +73,15 @@ func (l list) entries(w *world, c *chosen) (entries []entry) {
 		e := entry{id: c.ids[n], rank: c.published[n].UnixNano()}
 		switch l.kind {
 		case "public", "space":
-			if e.pinned = l.sort == "" && p.featured && p.space() == l.subject; l.sort == "active" {
+			if l.sort == "active" {
 				e.rank = c.activity(p, n).UnixNano()
+			} else if l.sort == "" && p.space() == l.subject {
+				e.pin = p.featured
 			}
 		case "author", "mine":
-			e.pinned = p.pinned()
+			if p.pinned() {
+				e.pin = 1
+			}
 		case "drafts":
 			e.rank = p.drafted
 		case "favorites":
@@ -98,8 +102,9 @@ type pageRequest struct {
 	upward bool
 	head   int64
 	last   entry
-	// pinned were first when the walk began, and seen have been handed out since.
-	pinned, seen []string
+	// pins are as they were when the walk began, and seen have been handed out since.
+	pins map[string]int64
+	seen []string
 }
 
 func (q pageRequest) path() string {
@@ -115,7 +120,7 @@ func (q pageRequest) remaining(w *world, c *chosen) []entry {
 	entries := q.entries(w, c)
 	if q.parameter != "" {
 		for i, e := range entries {
-			entries[i].pinned = slices.Contains(q.pinned, e.id)
+			entries[i].pin = q.pins[e.id]
 		}
 		entries = slices.DeleteFunc(entries, func(e entry) bool {
 			if q.sort == "hot" {
@@ -167,11 +172,9 @@ func (q pageRequest) fit(answer object, states []*world, c *chosen) ([]pageReque
 
 func (q pageRequest) onward(page window, entries []entry, next, head string) (requests []pageRequest) {
 	if q.parameter == "" {
-		q.head = math.MinInt64
+		q.head, q.pins = math.MinInt64, map[string]int64{}
 		for _, e := range entries {
-			if q.head = max(q.head, e.rank); e.pinned {
-				q.pinned = append(q.pinned, e.id)
-			}
+			q.head, q.pins[e.id] = max(q.head, e.rank), e.pin
 		}
 	}
 	if len(page.ids) > 0 {

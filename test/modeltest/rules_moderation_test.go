@@ -61,12 +61,16 @@ func (w *world) moderate(actor string, t target, action, reason string) outcome 
 	case "restore":
 		w.setTakedown(t, nil)
 	case "pin":
-		if !w.listed(t.post) {
+		p := w.posts[t.post]
+		if p.draft || !p.is("public") || p.takedown != nil {
 			return outcome{status: http.StatusBadRequest}
 		}
-		w.editPost(t.post).featured = true
+		if p.featured == 0 {
+			w.clock++
+			w.editPost(t.post).featured = w.clock
+		}
 	case "unpin":
-		w.editPost(t.post).featured = false
+		w.editPost(t.post).featured = 0
 	}
 	return done()
 }
@@ -77,5 +81,7 @@ func (w *world) setTakedown(t target, reason any) {
 		return
 	}
 	p := w.editPost(t.post)
-	p.takedown, p.featured = reason, p.featured && reason == nil
+	if p.takedown = reason; reason != nil {
+		p.featured = 0
+	}
 }

@@ -105,7 +105,9 @@ func (w *world) edit(actor string, n int, sent object) outcome {
 		return result
 	}
 	p.lockedByModerator = p.locked() && (p.lockedByModerator || sent["locked"] == true && actor != p.author)
-	p.featured = p.featured && !moved && p.is("public")
+	if moved || !p.is("public") {
+		p.featured = 0
+	}
 	return done()
 }
 

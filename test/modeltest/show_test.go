@@ -120,7 +120,7 @@ func (c *chosen) post(w *world, viewer string, n int) object {
 	if p.takedown != nil {
 		shown["takedownReason"] = p.takedown
 	}
-	if p.featured {
+	if p.featured != 0 {
 		shown["pinned"] = true
 	}
 	return shown

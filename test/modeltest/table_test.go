@@ -280,8 +280,12 @@ func (s *subject) postWrites() []route {
 	if !s.exists() {
 		moderate = all("403").but(siteModerators(), "404")
 	}
-	pin := moderate
-	if s.exists() && len(s.public)+len(s.space) == 0 {
+	pin, dismiss := moderate, moderate
+	if !s.exists() && s.id != missingID {
+		// Reports outlive their post.
+		dismiss = moderate.but(siteModerators(), "204|404")
+	}
+	if s.exists() && len(s.public)+len(s.space) == 0 && !s.took("suspend") {
 		pin = moderate.but(s.moderators(), "400")
 	}
 	if s.took("lock") {
@@ -302,7 +306,7 @@ func (s *subject) postWrites() []route {
 		{request: "POST action/react", body: down, want: toWriters("200")},
 		{request: "POST action/unreact", body: down, want: all("200")},
 		{request: "POST knowposts/%i/report", body: object{"reason": "spam"}, want: toWriters("204").but(s.blockedOut, "204")},
-		{request: "POST admin/posts/%i/dismiss", want: moderate},
+		{request: "POST admin/posts/%i/dismiss", want: dismiss},
 		{request: "POST admin/posts/%i/pin", want: pin},
 		{request: "POST admin/posts/%i/unpin", want: moderate},
 		{request: "POST action/fav", body: entity, want: toWriters("200"), final: true},

@@ -36,7 +36,7 @@ type world struct {
 	images           map[int]image
 	// reports are in the order of their times.
 	reports []report
-	// clock orders the spaces.
+	// clock orders the spaces and the moderators' pins.
 	clock int64
 }
 
@@ -54,9 +54,10 @@ type post struct {
 	fields         object
 	draft, deleted bool
 	// takedown is the reason, or nil if the post has no takedown of its own.
-	takedown any
-	// featured is a moderator's pin.
-	featured, lockedByModerator bool
+	takedown          any
+	lockedByModerator bool
+	// featured is a reading of the world's clock while a moderator has the post pinned.
+	featured int64
 	// drafted is a reading of the author's clock.
 	drafted   int64
 	reactions reactions

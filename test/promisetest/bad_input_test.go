@@ -124,7 +124,7 @@ func moderationMistakes() (mistakes []mistake) {
 func peopleMistakes() (mistakes []mistake) {
 	for _, route := range []string{"POST relation/approve", "POST relation/remove"} {
 		mistakes = append(mistakes,
-			mistake{route, nil, "400 required toUserId"},
+			mistake{route, nil, "400 invalid toUserId"},
 			mistake{route + "?toUserId=admin", nil, "400 own_id"},
 			mistake{route + "?toUserId=nobody", nil, "404 no_user"})
 	}
@@ -187,12 +187,12 @@ func TestModeratorsPinTwentyPostsInEachFeed(t *testing.T) {
 			act(t, c.moderator, "admin/posts/"+id+"/pin", nil)
 		}
 		c.moderator.Post("admin/posts/"+ids[1]+"/pin", nil).WantReason(http.StatusBadRequest, "pinned_limit")
-		s.wantList(c.anonymous, "feed?size=7", slices.Concat(ids[2:], ids[:2])...)
+		s.wantList(c.anonymous, "feed?size=7", slices.Concat(reversed(ids[2:]), ids[:2])...)
 
 		// A move ends a pin, which makes room.
 		c.moderator.Edit(ids[2], fields{"space": space})
 		act(t, c.moderator, "admin/posts/"+ids[1]+"/pin", nil)
 		act(t, c.moderator, "admin/posts/"+ids[2]+"/pin", nil)
-		s.wantList(c.anonymous, "feed?size=7", slices.Concat(ids[1:2], ids[3:], ids[:1], ids[2:3])...)
+		s.wantList(c.anonymous, "feed?size=7", slices.Concat(ids[1:2], reversed(ids[3:]), ids[:1], ids[2:3])...)
 	})
 }

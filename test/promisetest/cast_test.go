@@ -35,6 +35,7 @@ func withReactions(config *app.Config) { config.Reactions = "like|down,🎉" }
 // shareSites runs the subtests in turn on a site of each database, and then looks for drift.
 func shareSites(t *testing.T, subtests ...subtest) {
 	eachSite(t, eachDatabase(), func(t *testing.T, s *site) {
+		s.beside() // It must outlast the subtests.
 		for i, sub := range subtests {
 			t.Run(sub.name, func(t *testing.T) { sub.run(t, newCast(t, s, i)) })
 		}
