@@ -19,7 +19,7 @@ type dice struct {
 	// serial numbers posts, uploads and texts.
 	serial int
 	deck   []string
-	// commentPosts has the post of every comment that was tried.
+	// commentPosts has the post of every comment that was made.
 	commentPosts map[int]int
 }
 

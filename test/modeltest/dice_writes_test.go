@@ -153,7 +153,7 @@ func (d *dice) writeComment(kind string) *write {
 			t.post = d.post(anyPost)
 		}
 		made := target{t.post, d.next()}
-		if d.commentPosts[made.comment] = made.post; kind == "comment" {
+		if kind == "comment" {
 			t.comment = 0
 		}
 		return d.createComment(d.reader(t.post), made, t.comment, fields)

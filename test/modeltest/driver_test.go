@@ -227,6 +227,7 @@ func (d *driver) learnComment(op *write, began time.Time) {
 		d.fail("a new comment has the id %s and the time %v, in a round begun at %v", made.ID, made.CreateTime, began)
 	}
 	d.ids[op.comment], d.commentNumbers[made.ID], d.published[op.comment] = made.ID, op.comment, made.CreateTime
+	d.commentPosts[op.comment] = op.post
 }
 
 // learnTime asks for the time of a post that this round published.

@@ -74,8 +74,8 @@ func (c *chosen) readRelations(viewer, kind string, size int) read {
 func (w *world) showSpace(viewer, id string) object {
 	shown := maps.Clone(w.spaces[id].fields)
 	posts := 0.0
-	for n, p := range w.posts {
-		if p.space() == id && w.listed(n) {
+	for _, p := range w.posts {
+		if p.space() == id && !p.draft && p.is("public") && p.takedown == nil {
 			posts++
 		}
 	}

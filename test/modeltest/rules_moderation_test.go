@@ -16,7 +16,9 @@ func (w *world) report(actor string, t target, reason string) outcome {
 		filed.author, filed.copy = c.author, c.fields["content"]
 	}
 	if i := slices.IndexFunc(w.reports, func(r report) bool { return r.target == t && r.user == actor }); i >= 0 {
-		if filed, w.reports = w.reports[i], slices.Delete(w.reports, i, i+1); !strings.HasSuffix(filed.reason, reason) {
+		filed = w.reports[i]
+		w.reports = slices.Delete(w.reports, i, i+1)
+		if !strings.HasSuffix(filed.reason, reason) {
 			filed.reason += "\n" + reason
 		}
 		filed.closed = false
