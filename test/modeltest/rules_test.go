@@ -91,7 +91,8 @@ func (w *world) edit(actor string, n int, sent object) outcome {
 	if status == http.StatusNotFound || status != 0 && (!moderating || !onlyHas(sent, "tags", "space", "locked")) {
 		return outcome{status: status}
 	}
-	before, p := w.posts[n], w.editPost(n)
+	before := w.posts[n]
+	p := w.editPost(n)
 	patch(p.fields, sent)
 	checks := []int{w.refusesFields(n, p), statusIf(before.lockedByModerator && !p.locked() && !moderating, http.StatusForbidden)}
 	moved := p.space() != before.space()

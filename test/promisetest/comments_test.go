@@ -100,7 +100,7 @@ func eachRemovalCountsOnce(t *testing.T, c *cast) {
 
 func hiddenCommentIsCounted(t *testing.T, c *cast) {
 	post := c.ann.Publish("Discussed").ID
-	c.bob.CreateComment(post, fields{"content": "Only", "custom": fields{"by": c.bob.id}})
+	only := c.bob.CreateComment(post, fields{"content": "Only", "custom": fields{"by": c.bob.id}})
 	wantHidden := func(viewer *client) {
 		t.Helper()
 		c.wantThread(viewer, post, "hidden")
@@ -117,8 +117,13 @@ func hiddenCommentIsCounted(t *testing.T, c *cast) {
 	}
 	c.moderator.Suspend(c.bob.id, true)
 	wantHidden(c.anonymous)
+	c.cat.Post("knowposts/"+post+"/comments", fields{"content": "Unseen", "replyTo": only.ID}).WantReason(http.StatusBadRequest, "invalid")
 	c.moderator.Suspend(c.bob.id, false)
 	c.wantThread(c.anonymous, post, "Only")
+
+	// Nobody hides from a moderator by blocking them.
+	c.bob.Relate("block", "moderator")
+	c.wantThread(c.moderator, post, "Only")
 }
 
 func countEqualsThread(t *testing.T, c *cast) {
