@@ -11,9 +11,9 @@ func (w *world) report(actor string, t target, reason string) outcome {
 	if !w.admits(actor, t.post) && !w.seesToWrite(actor, t.post) || t.comment != 0 && (!c.live() || w.suspended(c.author)) {
 		return outcome{status: http.StatusNotFound}
 	}
-	filed := report{target: t, user: actor, reason: reason, author: w.posts[t.post].author, copy: w.posts[t.post].fields["content"]}
+	filed := report{target: t, user: actor, reason: reason, author: w.authorOf(t), copy: w.posts[t.post].fields["content"]}
 	if t.comment != 0 {
-		filed.author, filed.copy = c.author, c.fields["content"]
+		filed.copy = c.fields["content"]
 	}
 	if i := slices.IndexFunc(w.reports, func(r report) bool { return r.target == t && r.user == actor }); i >= 0 {
 		filed = w.reports[i]
@@ -55,6 +55,9 @@ func (w *world) moderate(actor string, t target, action, reason string) outcome 
 			return outcome{status: http.StatusNotFound, also: []int{http.StatusForbidden}}
 		}
 		return outcome{status: http.StatusNotFound}
+	}
+	if !w.moderates(actor, "") && action == "restore" && w.authorOf(t) == actor {
+		return outcome{status: http.StatusForbidden}
 	}
 	switch action {
 	case "takedown":

@@ -107,7 +107,7 @@ func (w *world) readsComment(viewer string, t target) bool {
 func (c *chosen) readReplies(viewer string, t target, size int) read {
 	return c.commentListing(read{
 		kind: "replies", viewer: viewer, path: "comments/" + c.id(t.comment) + "/replies?",
-		expect: func(w *world) int { return foundIf(w.readsComment(viewer, t)) },
+		expect: func(w *world) int { return foundIf(w.sees(viewer, t.post) && w.inThread(t.comment)) },
 	}, size, func(w *world) []entry { return c.byAge(w.replies(t.comment), -1) })
 }
 

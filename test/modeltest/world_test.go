@@ -235,3 +235,10 @@ func (w *world) reactionsTo(t target) reactions {
 	}
 	return nil
 }
+
+func (w *world) authorOf(t target) string {
+	if t.comment != 0 {
+		return w.comments[t.comment].author
+	}
+	return w.posts[t.post].author
+}
