@@ -80,6 +80,10 @@ func (w *world) showSpace(viewer, id string) object {
 		}
 	}
 	shown["id"], shown["myRole"] = id, nullIfEmpty(w.role(viewer, id))
+	if shown["myRole"] != nil && w.suspended(viewer) {
+		// A suspended moderator has no powers to be told of.
+		shown["myRole"] = "member"
+	}
 	shown["memberCount"], shown["postCount"] = float64(len(w.spaces[id].members)), posts
 	return shown
 }
