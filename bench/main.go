@@ -36,7 +36,7 @@ type row struct {
 func allRows() []row {
 	return slices.Concat(wideRows(), hotRows(), feedRows(), coldRows(), footprintRows(), overloadRows(),
 		mixRows(testenv.SQLite), likeRows(testenv.SQLite), suspensionRows(), erasureRows(), transferRows(testenv.SQLite),
-		writeRows(testenv.SQLite),
+		writeRows(testenv.SQLite), moderationRows(), commentRows(), spaceRows(), notificationRows(),
 		serverRows(testenv.MySQL), serverRows(testenv.Postgres))
 }
 

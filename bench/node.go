@@ -148,6 +148,27 @@ func (n *node) doAll(calls ...call) error {
 	return nil
 }
 
+// doMany makes numbered calls at once, in no order.
+func (b *bench) doMany(n *node, count int, numbered func(int) call) error {
+	return b.sendAll(n.under(), writerConnections, requests(count, numbered))
+}
+
+// makeMany is doMany for calls that each create something. It gives the ids, oldest first.
+func (b *bench) makeMany(n *node, count int, numbered func(int) call) (ids []int64, err error) {
+	all := requests(count, numbered)
+	for _, request := range all {
+		request.Then = func(body []byte) bool {
+			var made item
+			err = cmp.Or(err, json.Unmarshal(body, &made))
+			ids = append(ids, made.ID)
+			return true
+		}
+	}
+	failure := b.sendAll(n.under(), writerConnections, all)
+	slices.Sort(ids)
+	return ids, cmp.Or(failure, err)
+}
+
 // into is a check that decodes the answer.
 func into(value any) func([]byte) error {
 	return func(body []byte) error { return json.Unmarshal(body, value) }

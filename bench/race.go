@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	connections = 64
+	connections, writerConnections = 64, 256
 	// warmers are few enough connections that a cold node sheds none of their reads.
 	warmers = 4
 	// leadIn is the untimed start of each round.

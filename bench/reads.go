@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,6 +23,7 @@ type item struct {
 	ID       int64    `json:"id,string"`
 	AuthorID string   `json:"authorId"`
 	Visible  string   `json:"visible"`
+	Space    string   `json:"space"`
 	Tags     []string `json:"tags"`
 	Liked    bool     `json:"liked"`
 	Faved    bool     `json:"faved"`
@@ -84,21 +86,36 @@ func (s *site) list(viewer int, path string, belongs func(item) bool) call {
 	}}
 }
 
+func want[T comparable](what string, got, wanted T) error {
+	if got != wanted {
+		return fmt.Errorf("%s is %v, not %v", what, got, wanted)
+	}
+	return nil
+}
+
+// listOf is a check that a list has a full page, of items that each pass.
+func listOf[T any](check func(T) error) func([]byte) error {
+	return func(body []byte) error {
+		var got struct {
+			Items []T `json:"items"`
+		}
+		err := json.Unmarshal(body, &got)
+		if err == nil && len(got.Items) < corpus.PageSize {
+			err = fmt.Errorf("%w: it has %d items", errShortPage, len(got.Items))
+		}
+		for _, it := range got.Items {
+			err = cmp.Or(err, check(it))
+		}
+		return err
+	}
+}
+
 var errShortPage = errors.New("the page is not full")
 
 // full makes a list's call refuse a last page that is short.
 func full(c call) call {
-	check := c.check
-	c.check = func(body []byte) error {
-		if err := check(body); err != nil {
-			return err
-		}
-		var got page
-		if err := json.Unmarshal(body, &got); err != nil || len(got.Items) >= corpus.PageSize {
-			return err
-		}
-		return fmt.Errorf("%w: it has %d items", errShortPage, len(got.Items))
-	}
+	check, isFull := c.check, listOf(func(struct{}) error { return nil })
+	c.check = func(body []byte) error { return cmp.Or(check(body), isFull(body)) }
 	return c
 }
 

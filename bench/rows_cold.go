@@ -45,32 +45,33 @@ func (c contrast) run(b *bench) error {
 	if err != nil {
 		return err
 	}
-	// A page is cold once for each start, so each round takes several.
-	rounds, err := repeat(4*b.rounds, func(round int) (took [2]time.Duration, err error) {
+	return b.compareCold(n, workload, odd, ordinary, c.most)
+}
+
+// compareCold times both calls after each of some restarts, since a page is cold once for each start.
+// Other reads first open the node's connections, prepare its statements and load what all pages need.
+func (b *bench) compareCold(n *node, workload string, odd, ordinary call, most float64, others ...call) error {
+	for i := range 20 {
+		others = append(others, n.tagPage(i, n.Tag(n.Tags/2+i), ""), n.detail(i, n.somePost(i)), n.authorPage(i, corpus.Prolific, ""))
+	}
+	var took [2][]time.Duration
+	for round := range 4 * b.rounds {
 		if err := n.chill(); err != nil {
-			return took, err
+			return err
 		}
-		// Other reads open the node's connections, prepare its statements and load what all pages need.
-		for i := range 20 {
-			if err := n.doAll(n.tagPage(i, n.Tag(n.Tags/2+i), ""), n.detail(i, n.somePost(i)), n.authorPage(i, corpus.Prolific, "")); err != nil {
-				return took, err
-			}
+		if err := n.doAll(others...); err != nil {
+			return err
 		}
 		for turn := range took {
 			i := (round + turn) % 2
-			if took[i], err = n.doCold([]call{odd, ordinary}[i]); err != nil {
-				break
+			got, err := n.doCold([]call{odd, ordinary}[i])
+			if err != nil {
+				return err
 			}
+			took[i] = append(took[i], got)
 		}
-		return took, err
-	})
-	if err != nil {
-		return err
 	}
-	slow := median(rounds, func(took [2]time.Duration) time.Duration { return took[0] })
-	usual := median(rounds, func(took [2]time.Duration) time.Duration { return took[1] })
-	ratio := float64(slow) / float64(usual)
-	b.judge(workload, fmt.Sprintf("%s = %s %s", duration(slow), times(ratio), duration(usual)), fmt.Sprintf("≤ %g×", c.most), ratio <= c.most, figures{})
+	b.noSlower(workload, took[0], took[1], most)
 	return nil
 }
 
@@ -96,14 +97,20 @@ func (n *node) pageAt(depth int) (call, error) {
 	if kept, err := os.ReadFile(file); err == nil && n.doAll(at(string(kept))) == nil {
 		return at(string(kept)), nil
 	}
+	cursor, err := n.walk("knowposts/feed?", depth)
+	if err != nil {
+		return call{}, err
+	}
+	return at(cursor), os.WriteFile(file, []byte(cursor), 0o600)
+}
+
+// walk gives the cursor that follows some items of a list. The path has a "?".
+func (n *node) walk(path string, depth int) (cursor string, err error) {
 	var got struct {
 		NextCursor string `json:"nextCursor"`
 	}
-	for walked := 0; walked < depth; walked += 50 {
-		path := fmt.Sprintf("knowposts/feed?size=%d&cursor=%s", min(50, depth-walked), got.NextCursor)
-		if err := n.doAll(call{path: path, check: into(&got)}); err != nil {
-			return call{}, err
-		}
+	for walked := 0; walked < depth && err == nil; walked += 50 {
+		err = n.doAll(call{path: fmt.Sprintf("%s&size=%d&cursor=%s", path, min(50, depth-walked), got.NextCursor), check: into(&got)})
 	}
-	return at(got.NextCursor), os.WriteFile(file, []byte(got.NextCursor), 0o600)
+	return got.NextCursor, err
 }

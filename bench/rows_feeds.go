@@ -84,14 +84,18 @@ func (f feed) raceWarm(b *bench) error {
 	if err != nil {
 		return err
 	}
+	return b.againstHotPage(n, f.title+", warm", f.share, func(viewer int) call { return f.warm(n.site, viewer) })
+}
+
+// againstHotPage races each timed viewer's call against their hot page on the same node.
+func (b *bench) againstHotPage(n *node, workload string, share float64, form func(viewer int) call) error {
 	reference := n.rotating(requests(corpus.Viewers, n.hotPage))
 	reference.name = "hot page"
-	results, err := b.race(n.rotating(requests(corpus.Viewers, func(viewer int) call { return f.warm(n.site, viewer) })), reference)
-	if err != nil {
-		return err
+	results, err := b.race(n.rotating(requests(corpus.Viewers, form)), reference)
+	if err == nil {
+		b.versus(workload, results[0], results[1], share)
 	}
-	b.versus(f.title+", warm", results[0], results[1], f.share)
-	return nil
+	return err
 }
 
 func (f feed) timeCold(b *bench) error {

@@ -115,7 +115,7 @@ func hotChurn(b *bench) error {
 	// A thousand standing likes keep about a fifth of the viewers reacting as the page turns over.
 	likes := n.newLiker(corpus.Viewers/5, posts.onPage)
 	churning.streams = append(churning.streams,
-		load.Stream{Connections: 256, Rate: 2000, Script: likes.next},
+		load.Stream{Connections: writerConnections, Rate: 2000, Script: likes.next},
 		load.Stream{Connections: 8, Rate: 20, Script: posts.next})
 	churning.undo = func() []*load.Request { return append(likes.undo(), posts.undo()...) }
 

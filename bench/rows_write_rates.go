@@ -16,6 +16,9 @@ import (
 	"github.com/tierfeed/tierfeed/test/testenv"
 )
 
+// loneGap keeps a write from being held for others to join it.
+const loneGap = 30 * time.Millisecond
+
 // writeRows come last on their database, since the posts and follows that they make stay.
 func writeRows(database string) (rows []row) {
 	for _, kind := range writeKinds() {
@@ -60,7 +63,7 @@ func writeRate(b *bench, database string, kind writeKind, far bool) error {
 		return err
 	}
 	w := b.newWriters(s)
-	stream := load.Stream{Connections: 256, Script: kind.script(w)}
+	stream := load.Stream{Connections: writerConnections, Script: kind.script(w)}
 	ours := n.under(stream)
 	// A like of nothing fills the cache of tokens, and reaches no database.
 	ours.warm, ours.undo = requests(corpus.Viewers, func(viewer int) call {
@@ -104,7 +107,7 @@ func loneWrite(b *bench, database string) error {
 	for _, kind := range writeKinds() {
 		script := kind.script(w)
 		counts, err := repeat(15, func(int) (trips, error) {
-			time.Sleep(30 * time.Millisecond) // Writes that follow closely are not lone ones.
+			time.Sleep(loneGap)
 			before := proxy.RoundTrips()
 			err := b.sendAll(n.under(), 1, []*load.Request{script()})
 			got := trips{int(atCommit.Load()) - before, proxy.RoundTrips() - before}
@@ -212,28 +215,29 @@ func suspension(b *bench) error {
 			authors = append(authors, id)
 		}
 	}
-	suspend := func(author string, on bool) call {
-		return call{method: "PUT", path: "admin/users/" + author, token: b.adminToken(), body: fmt.Sprintf(`{"suspended":%t}`, on)}
-	}
 	fromMemory := 0
 	for _, author := range authors {
-		if err := n.doAll(append(pages, suspend(author, true))...); err != nil {
+		if err := n.doAll(append(pages, b.suspending(author, true))...); err != nil {
 			return err
 		}
 		for _, page := range pages {
 			got, err := n.do(page)
 			if err != nil {
-				return errors.Join(err, n.doAll(suspend(author, false)))
+				return errors.Join(err, n.doAll(b.suspending(author, false)))
 			}
 			if got.source() == "memory" {
 				fromMemory++
 			}
 		}
-		if err := n.doAll(suspend(author, false)); err != nil {
+		if err := n.doAll(b.suspending(author, false)); err != nil {
 			return err
 		}
 	}
 	b.judge("Hot page after suspending a user with no post on it", fmt.Sprintf("%d of %d from memory", fromMemory, tries*len(pages)),
 		"all", fromMemory == tries*len(pages), figures{})
 	return nil
+}
+
+func (l *lab) suspending(userID string, on bool) call {
+	return call{method: "PUT", path: "admin/users/" + userID, token: l.adminToken(), body: fmt.Sprintf(`{"suspended":%t}`, on)}
 }

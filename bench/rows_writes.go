@@ -5,7 +5,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -29,12 +28,8 @@ func likesOnOnePost(b *bench, database string, least float64) error {
 	if err != nil {
 		return err
 	}
-	id := corpus.PostID(n.Newest(1)[0])
-	likes := n.newLiker(0, func() int64 { return id })
-	stream := load.Stream{Connections: 256, Script: likes.next}
-	ours := n.under(stream)
-	ours.warm, ours.undo = requests(corpus.Viewers, n.hotPage), likes.undo
-	plain, err := b.plain(n.site, stream, likes.undo)
+	id, ours := corpus.PostID(n.Newest(1)[0]), n.likedByAll()
+	plain, err := b.plain(n.site, load.Stream{Connections: writerConnections, Script: ours.streams[0].Script}, ours.undo)
 	if err != nil {
 		return err
 	}
@@ -57,6 +52,15 @@ func likesOnOnePost(b *bench, database string, least float64) error {
 	return nil
 }
 
+// likedByAll makes the node a contender whose newest post gets likes and unlikes.
+func (n *node) likedByAll() *contender {
+	id := corpus.PostID(n.Newest(1)[0])
+	likes := n.newLiker(0, func() int64 { return id })
+	c := n.under(load.Stream{Connections: writerConnections, Script: likes.next})
+	c.warm, c.undo = requests(corpus.Viewers, n.hotPage), likes.undo
+	return c
+}
+
 func (n *node) likeCount(id int64) (int, error) {
 	var got struct {
 		Counts map[string]int `json:"counts"`
@@ -65,14 +69,19 @@ func (n *node) likeCount(id int64) (int, error) {
 	return got.Counts["like"], err
 }
 
-// erasure times a few writers from the request to erase a user until that user's likes are gone.
-// It can't be undone, but only counts change for the rows after it.
+// erasure can't be undone, but only counts change for the rows after it.
 func erasure(b *bench) error {
 	n, err := b.write(testenv.SQLite)
 	if err != nil {
 		return err
 	}
-	// The writers keep to a post that none of these users liked.
+	return b.writesDuring(n, fmt.Sprintf("erasing a user with %s reactions", count(n.Posts/10)), min(b.rounds, corpus.Addicts),
+		func(round int) error { return n.erase(corpus.FirstAddict + round) })
+}
+
+// writesDuring judges the slowest of a few writers' requests while some long work is done.
+func (b *bench) writesDuring(n *node, what string, rounds int, work func(round int) error) error {
+	// The writers keep to a post that no addict liked.
 	id := corpus.PostID(n.Famous() + 1)
 	likes := n.newLiker(0, func() int64 { return id })
 	writers := n.under(load.Stream{Connections: 8, Rate: 500, Script: likes.next})
@@ -82,16 +91,17 @@ func erasure(b *bench) error {
 		figures
 		slowest, took time.Duration
 	}
-	rounds, err := repeat(min(b.rounds, corpus.Addicts), func(round int) (outcome, error) {
+	outcomes, err := repeat(rounds, func(round int) (outcome, error) {
 		ctx, done := context.WithCancel(b.ctx)
-		erased := make(chan error)
+		worked := make(chan error)
 		go func() {
-			err := n.erase(corpus.FirstAddict + round)
+			time.Sleep(leadIn) // until the writers are under way
+			err := work(round)
 			done()
-			erased <- err
+			worked <- err
 		}()
 		measured, results, err := b.measure(ctx, writers, 0, longest)
-		if err = cmp.Or(err, <-erased); err != nil {
+		if err = cmp.Or(err, <-worked); err != nil {
 			return outcome{}, err
 		}
 		return outcome{measured, results[0].Latencies.Quantile(1), results[0].Elapsed}, nil
@@ -99,11 +109,24 @@ func erasure(b *bench) error {
 	if err != nil {
 		return err
 	}
-	b.within(fmt.Sprintf("Slowest write while erasing a user with %s reactions", count(n.Posts/10)),
-		median(rounds, func(o outcome) time.Duration { return o.slowest }), 100*time.Millisecond,
-		figures{p99: median(rounds, func(o outcome) time.Duration { return o.p99 }), memory: rounds[len(rounds)-1].memory})
-	b.note("  the erasure", duration(median(rounds, func(o outcome) time.Duration { return o.took })), figures{})
+	b.within("Slowest write while "+what, median(outcomes, func(o outcome) time.Duration { return o.slowest }), 100*time.Millisecond,
+		figures{p99: median(outcomes, func(o outcome) time.Duration { return o.p99 }), memory: outcomes[rounds-1].memory})
+	b.note("  until it is done", duration(median(outcomes, func(o outcome) time.Duration { return o.took })), figures{})
 	return nil
+}
+
+// await asks until the answer is yes.
+func await(done func() (bool, error)) error {
+	for started := time.Now(); time.Since(started) < longest; time.Sleep(10 * time.Millisecond) {
+		if ok, err := done(); ok || err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("the work was not done in %v", longest)
+}
+
+func (l *lab) erasing(user int) call {
+	return call{method: "DELETE", path: "admin/users/" + corpus.UserID(user), token: l.adminToken(), status: 204}
 }
 
 // erase returns once the counts have dropped on posts from one end of the user's likes to the other.
@@ -117,22 +140,14 @@ func (n *node) erase(user int) error {
 			return err
 		}
 	}
-	// The writers are under way by now.
-	time.Sleep(leadIn)
-	if err := n.doAll(call{method: "DELETE", path: "admin/users/" + corpus.UserID(user), token: n.lab.adminToken(), status: 204}); err != nil {
-		return err
-	}
-	started := time.Now()
+	err := n.doAll(n.lab.erasing(user))
 	for id, was := range before {
-		for now := was; now >= was; time.Sleep(10 * time.Millisecond) {
-			var err error
-			if now, err = n.likeCount(id); err != nil {
-				return err
-			}
-			if time.Since(started) > longest {
-				return errors.New("the erasure did not finish")
-			}
+		if err == nil {
+			err = await(func() (bool, error) {
+				now, err := n.likeCount(id)
+				return now < was, err
+			})
 		}
 	}
-	return nil
+	return err
 }

@@ -225,6 +225,35 @@ func (l *lab) openURL(kind, url string) (*site, error) {
 	return s, err
 }
 
+// smallPosts is the size of a site that a row makes for itself.
+const smallPosts = 25_000
+
+// small starts a node on a SQLite site that ends with the row, for shapes that would slow the other rows.
+func (b *bench) small(flags ...string) (*node, error) {
+	s, err := b.smallSite(nil)
+	if err != nil {
+		return nil, err
+	}
+	return b.serve(s, flags...)
+}
+
+// smallSite imports the extra records and then a corpus.
+func (b *bench) smallSite(extra []byte) (*site, error) {
+	s := b.newSite(testenv.SQLite, smallPosts)
+	folder, err := os.MkdirTemp(b.scratch, "site")
+	if err != nil {
+		return nil, err
+	}
+	b.onEnd.add(func() error { return os.RemoveAll(folder) })
+	s.flags = []string{"--data", folder}
+	return s, b.fill(s.label, func(ctx context.Context, to io.Writer) error {
+		if _, err := to.Write(extra); err != nil {
+			return err
+		}
+		return s.WriteSite(ctx, to)
+	}, s.flags...)
+}
+
 // fill imports records into the database that the flags name.
 func (l *lab) fill(label string, write func(context.Context, io.Writer) error, flags ...string) error {
 	progress("generating and importing: %s", label)

@@ -55,6 +55,13 @@ func (b *bench) within(workload string, took, most time.Duration, cost figures) 
 	b.judge(workload, duration(took), "≤ "+duration(most), took <= most, cost)
 }
 
+// noSlower judges the median of some times as a multiple of that of others.
+func (b *bench) noSlower(workload string, odd, ordinary []time.Duration, most float64) {
+	slow, usual := median(odd, itself), median(ordinary, itself)
+	ratio := float64(slow) / float64(usual)
+	b.judge(workload, fmt.Sprintf("%s = %s %s", duration(slow), times(ratio), duration(usual)), fmt.Sprintf("≤ %g×", most), ratio <= most, figures{})
+}
+
 // fits judges the peak memory.
 func (b *bench) fits(workload string, cost figures, most int64) {
 	b.judge(workload, mebibytes(cost.memory), "≤ "+mebibytes(most), cost.memory <= most, cost)

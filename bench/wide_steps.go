@@ -175,9 +175,7 @@ func writeSteps(n *node) []step {
 		}},
 		{"admin/reports", func(int) call { return call{path: "admin/reports", token: admin} }},
 		moderate("takedown"), moderate("restore"),
-		{"Suspend a user", func(i int) call {
-			return call{method: "PUT", path: "admin/users/" + userID(i), token: admin, body: `{"suspended":true}`}
-		}},
+		{"Suspend a user", func(i int) call { return n.lab.suspending(userID(i), true) }},
 		{"Erase a user", func(i int) call {
 			return call{method: "DELETE", path: "admin/users/" + userID(i), token: admin, status: 204}
 		}},

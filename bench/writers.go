@@ -21,10 +21,11 @@ type writeKind struct {
 func writeKinds() []writeKind {
 	return []writeKind{
 		{"posts", "New posts", func(w *writers) load.Script { return w.post }},
+		{"comments", "Comments on many posts", func(w *writers) load.Script { return w.comment }},
 		{"edits", "Edits", func(w *writers) load.Script { return w.edit }},
 		{"follows", "Follows", func(w *writers) load.Script { return w.follow }},
 		{"likes", "Likes on many posts", func(w *writers) load.Script { return w.likes.next }},
-		{"mixed", "Posts, edits, follows and likes in turn", (*writers).mixed},
+		{"mixed", "Posts, comments, edits, follows and likes in turn", (*writers).mixed},
 	}
 }
 
@@ -64,6 +65,11 @@ func (w *writers) post() *load.Request {
 	}.request()
 }
 
+func (w *writers) comment() *load.Request {
+	s, step := w.site, w.next()
+	return s.comment(step%corpus.Viewers, corpus.PostID(s.somePost(step)), s.Text(w.random, commentSize), "").request()
+}
+
 func (w *writers) edit() *load.Request {
 	s, step := w.site, w.next()
 	post := w.random.IntN(s.Posts/8)*8 + 1 // These are the viewers'.
@@ -84,7 +90,7 @@ func (w *writers) follow() *load.Request {
 }
 
 func (w *writers) mixed() load.Script {
-	kinds, turn := []load.Script{w.post, w.edit, w.follow, w.likes.next}, 0
+	kinds, turn := []load.Script{w.post, w.comment, w.edit, w.follow, w.likes.next}, 0
 	return func() *load.Request {
 		turn++
 		return kinds[turn%len(kinds)]()

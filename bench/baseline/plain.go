@@ -81,10 +81,14 @@ func (p *plain) route(c *fasthttp.RequestCtx) (answer any, err error) {
 	case "action/like", "action/unlike":
 		return p.like(caller, c.PostBody(), path == "action/like")
 	}
+	path, isThread := strings.CutSuffix(path, "/comments")
 	id, err := model.ParseID("id", path[strings.LastIndexByte(path, '/')+1:])
 	switch {
 	case err != nil:
 		return nil, err
+	case isThread:
+		c.SetStatusCode(fasthttp.StatusCreated)
+		return p.comment(caller, id, c.PostBody())
 	case c.IsPatch():
 		return nil, p.edit(caller, id, c.PostBody())
 	case c.IsGet():

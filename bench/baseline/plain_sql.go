@@ -21,10 +21,11 @@ const serverConnections = 20
 type statements struct {
 	db *sql.DB
 
-	page, judge, user, ownPost, pair  *sql.Stmt
-	addPost, addBody, edit, addFollow *sql.Stmt
-	addLike, removeLike               *sql.Stmt
-	addToCount, addToLikesReceived    *sql.Stmt
+	page, judge, user, ownPost, pair                                   *sql.Stmt
+	addPost, addBody, edit, addFollow                                  *sql.Stmt
+	addLike, removeLike                                                *sql.Stmt
+	addToCount, addToLikesReceived                                     *sql.Stmt
+	addComment, countComment, activity, markEntry, removeEntry, notify *sql.Stmt
 	// These are indexed by their number of rows.
 	addEntries [6]*sql.Stmt
 	addTotals  [3]*sql.Stmt
@@ -43,6 +44,15 @@ func prepare(ctx context.Context, database store.Options) (s *statements, err er
 		insertNew, orNothing = "INSERT IGNORE", ""
 		orUpdate = func(string) string { return " ON DUPLICATE KEY UPDATE " }
 	}
+	// tierfeed would not understand these rows, so they have a table of their own.
+	table := "CREATE TABLE IF NOT EXISTS plain_notifications (holder BIGINT NOT NULL, id BIGINT NOT NULL, post BIGINT NOT NULL," +
+		" actor BIGINT NOT NULL, made BIGINT NOT NULL, total BIGINT NOT NULL, PRIMARY KEY (holder, id))"
+	if database.URL == "" {
+		table += " WITHOUT ROWID"
+	}
+	if _, err := s.db.ExecContext(ctx, table); err != nil {
+		return nil, err
+	}
 	statement := func(query string) *sql.Stmt {
 		for n := 1; strings.HasPrefix(database.URL, testenv.Postgres) && strings.Contains(query, "?"); n++ {
 			query = strings.Replace(query, "?", "$"+strconv.Itoa(n), 1)
@@ -52,7 +62,7 @@ func prepare(ctx context.Context, database store.Options) (s *statements, err er
 		return prepared
 	}
 	s.page = statement("SELECT id FROM tf_entries WHERE list = ? ORDER BY place DESC, id DESC LIMIT ? OFFSET ?")
-	s.judge = statement(`SELECT u.num, p.num, p.author, p.visibility, p.draft, p.taken_down,
+	s.judge = statement(`SELECT u.num, p.num, p.author, p.visibility, p.draft, p.taken_down, p.publish_time,
 		EXISTS (SELECT 1 FROM tf_blocks WHERE actor = u.num AND target = p.author)
 		OR EXISTS (SELECT 1 FROM tf_blocks WHERE actor = p.author AND target = u.num)
 		FROM tf_users u, tf_posts p WHERE u.id = ? AND p.id = ?`)
@@ -80,6 +90,15 @@ func prepare(ctx context.Context, database store.Options) (s *statements, err er
 	s.removeLike = statement("DELETE FROM tf_reactions WHERE holder = ? AND slot = ?")
 	s.addToCount = statement("INSERT INTO tf_reaction_counts (thing, kind, total) VALUES (?, 0, 1)" + orUpdate("thing, kind") + "total = tf_reaction_counts.total + ?")
 	s.addToLikesReceived = statement("UPDATE tf_totals SET likes = likes + ? WHERE num = ?")
+	s.addComment = statement(`INSERT INTO tf_comments (id, num, post, author, create_time, size, content,
+		root, reply_to, state, edit_time, extras, custom) VALUES (?, ?, ?, ?, ?, ?, ?, 0, 0, 0, 0, '', '')`)
+	s.countComment = statement(fmt.Sprintf("INSERT INTO tf_reaction_counts (thing, kind, total) VALUES (?, %d, 1), (?, %d, ?)", store.CountComments, store.CountActive) +
+		orUpdate("thing, kind") + fmt.Sprintf("total = CASE tf_reaction_counts.kind WHEN %d THEN tf_reaction_counts.total ELSE 0 END + "+proposed, store.CountComments, "total"))
+	s.activity = statement(fmt.Sprintf("SELECT COALESCE(MAX(total), 0) FROM tf_reaction_counts WHERE thing = ? AND kind = %d", store.CountActive))
+	s.markEntry = statement("UPDATE tf_entries SET mark = ? WHERE list = ? AND place = ? AND id = ?")
+	s.removeEntry = statement("DELETE FROM tf_entries WHERE list = ? AND place = ? AND id = ?")
+	s.notify = statement("INSERT INTO plain_notifications (holder, id, post, actor, made, total) VALUES " + marks(1, 6) + orUpdate("holder, id") +
+		fmt.Sprintf("actor = "+proposed+", made = "+proposed+", total = plain_notifications.total + "+proposed, "actor", "made", "total"))
 	return s, err
 }
 

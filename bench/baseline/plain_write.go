@@ -54,38 +54,50 @@ func appendTotals(args []any, user int64, gain model.Totals) []any {
 	return args
 }
 
+// judge looks up the caller and a post, which they may have to be able to see.
+func (p *plain) judge(caller *model.Caller, id int64, mustSee bool) (viewer model.Viewer, num int64, access model.Access, err error) {
+	var standing model.Standing
+	err = p.sql.judge.QueryRow(caller.ID, id).
+		Scan(&viewer.Num, &num, &access.Author, &access.Visible, &access.Draft, &access.TakenDown, &access.PublishTime, &standing.Blocked)
+	if err == nil && mustSee && !access.VisibleTo(viewer, standing) {
+		err = model.ErrNoPost
+	}
+	return viewer, num, access, err
+}
+
+func (p *plain) notify(key model.NotificationKey, post, actor int64, gain int) step {
+	return with(p.sql.notify, key.User, key.ID, post, actor, time.Now().UnixMicro(), gain)
+}
+
+// next gives an id and a number from a range that tierfeed never reaches, and so needs no shared counter.
+func (p *plain) next() (id, num int64) {
+	id = p.lastPost.Add(1)
+	return id, 1<<38 | id&(1<<38-1)
+}
+
 type likeOutput struct {
 	Changed bool `json:"changed"`
 	Liked   bool `json:"liked"`
 }
 
 func (p *plain) like(caller *model.Caller, body []byte, held bool) (out likeOutput, err error) {
-	var (
-		in struct {
-			ID int64 `json:"entityId,string"`
-		}
-		viewer   model.Viewer
-		num      int64
-		access   model.Access
-		standing model.Standing
-	)
+	var in struct {
+		ID int64 `json:"entityId,string"`
+	}
 	if err := json.Unmarshal(body, &in); err != nil {
 		return out, err
 	}
-	err = p.sql.judge.QueryRow(caller.ID, in.ID).
-		Scan(&viewer.Num, &num, &access.Author, &access.Visible, &access.Draft, &access.TakenDown, &standing.Blocked)
+	viewer, num, access, err := p.judge(caller, in.ID, held)
 	if err != nil {
 		return out, err
-	}
-	if held && !access.VisibleTo(viewer, standing) {
-		return out, model.ErrNoPost
 	}
 	slot := int64(model.Like.Bit(num))
 	reaction, gain := with(p.sql.addLike, viewer.Num, slot, in.ID, time.Now().UnixMicro()), 1
 	if out.Liked = held; !held {
 		reaction, gain = with(p.sql.removeLike, viewer.Num, slot), -1
 	}
-	out.Changed, err = p.commit(reaction, with(p.sql.addToCount, in.ID, gain), with(p.sql.addToLikesReceived, gain, access.Author))
+	out.Changed, err = p.commit(reaction, with(p.sql.addToCount, in.ID, gain), with(p.sql.addToLikesReceived, gain, access.Author),
+		p.notify(model.NotifyReaction.For(access.Author, num), in.ID, viewer.Num, gain))
 	return out, err
 }
 
@@ -124,10 +136,10 @@ func (p *plain) create(caller *model.Caller, body []byte) (out itemOutput, err e
 	if err := (model.Fields{Title: &in.Title, Description: &in.Description, Content: &in.Content, Tags: &in.Tags}).Check(); err != nil {
 		return out, err
 	}
-	// Ids and numbers come from a range that tierfeed never reaches, and so need no shared counter.
-	serial, now := p.lastPost.Add(1), time.Now().UnixMicro()
+	id, num := p.next()
+	now := time.Now().UnixMicro()
 	post := &model.Post{
-		ID: serial, Num: 1<<38 | serial&(1<<38-1), Access: model.Access{Visible: model.Public, PublishTime: now}, CreateTime: now,
+		ID: id, Num: num, Access: model.Access{Visible: model.Public, PublishTime: now}, CreateTime: now,
 		Title: in.Title, Description: in.Description, Tags: in.Tags, BodySize: int64(len(in.Content)),
 	}
 	var nickname string
@@ -158,6 +170,49 @@ func (p *plain) create(caller *model.Caller, body []byte) (out itemOutput, err e
 	}, err
 }
 
+type commentOutput struct {
+	ID         int64  `json:"id,string"`
+	PostID     int64  `json:"postId,string"`
+	Content    string `json:"content"`
+	AuthorID   string `json:"authorId"`
+	CreateTime string `json:"createTime"`
+}
+
+// comment writes a top-level one.
+func (p *plain) comment(caller *model.Caller, post int64, body []byte) (out commentOutput, err error) {
+	if err := json.Unmarshal(body, &out); err != nil {
+		return out, err
+	}
+	if err := (model.CommentFields{Content: &out.Content}).Check(); err != nil {
+		return out, err
+	}
+	viewer, _, access, err := p.judge(caller, post, true)
+	if err != nil {
+		return out, err
+	}
+	var lastActive int64
+	if err := p.sql.activity.QueryRow(post).Scan(&lastActive); err != nil {
+		return out, err
+	}
+	c := model.Comment{CreateTime: time.Now().UnixMicro(), Size: int64(len(out.Content))}
+	c.ID, c.Num = p.next()
+	entry, active := c.Entry(), string(model.ActiveList(0))
+	steps := []step{
+		with(p.sql.addComment, c.ID, c.Num, post, viewer.Num, c.CreateTime, c.Size, out.Content),
+		with(p.sql.countComment, post, post, c.CreateTime),
+		with(p.sql.addEntries[2], string(model.ThreadList(post)), entry.Rank, entry.ID, 0, active, c.CreateTime, post, int64(access.Mark())),
+		{p.sql.addTotals[1], appendTotals(nil, viewer.Num, model.Totals{TextBytes: c.Size})},
+		p.notify(model.NotifyComment.For(access.Author, c.Num), post, viewer.Num, 1),
+	}
+	if lastActive == 0 {
+		steps = append(steps, with(p.sql.markEntry, int64(access.Mark()|model.MarkCommented), string(model.PublicList), access.PublishTime, post))
+	} else {
+		steps = append(steps, with(p.sql.removeEntry, active, lastActive, post))
+	}
+	_, err = p.commit(steps...)
+	return commentOutput{c.ID, post, out.Content, caller.ID, model.FormatTime(c.CreateTime)}, err
+}
+
 func (p *plain) follow(caller *model.Caller, userID string) (changed bool, err error) {
 	var actor, target int64
 	var blocked bool
@@ -177,5 +232,6 @@ func (p *plain) follow(caller *model.Caller, userID string) (changed bool, err e
 	return p.commit(
 		with(p.sql.addFollow, actor, target, now),
 		with(p.sql.addEntries[2], string(model.FollowingList(actor)), now, target, 0, string(model.FollowerList(target)), now, actor, 0),
-		step{p.sql.addTotals[2], totals})
+		step{p.sql.addTotals[2], totals},
+		p.notify(model.NotifyFollow.For(target, now/(24*time.Hour).Microseconds()), 0, actor, 1))
 }
