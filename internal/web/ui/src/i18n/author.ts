@@ -14,7 +14,7 @@ const en = {
 
 const zh: typeof en = {
   editProfile: "编辑资料",
-  people: "关系与隐私",
+  people: "人际与隐私",
   requested: "已申请",
   withdraw: "撤回关注申请",
   block: "屏蔽",

@@ -23,7 +23,7 @@ const en = {
   asReported: "As reported",
   asReportedAgain: "As reported again",
   now: "Now",
-  unchanged: "As reported, and now",
+  unchanged: "Unchanged",
   readAll: "Read all",
   statuses: { published: "Live", taken_down: "Taken down", private: "Private", deleted: "Deleted" },
   noText: { private: "Its author has made it private.", deleted: "It has been deleted." },
@@ -46,7 +46,8 @@ const en = {
   noHistory: "No moderator has acted on this user",
   noAccount: "There is no such account, or it has been erased.",
   erasedUser: "an erased user",
-  by: "by",
+  author: "Author",
+  by: "Done by",
   actions: {
     takedown: "Taken down",
     restore: "Restored",
@@ -66,7 +67,7 @@ const en = {
 };
 
 const zh: typeof en = {
-  title: "内容管理",
+  title: "内容审核",
   tabs: { cases: "待处理", closed: "已关闭", takedowns: "已下架", suspended: "已停用", audit: "日志" },
   empty: {
     cases: "没有待处理的举报",
@@ -86,7 +87,7 @@ const zh: typeof en = {
   asReported: "举报时",
   asReportedAgain: "再次举报时",
   now: "现在",
-  unchanged: "举报后未改动",
+  unchanged: "未改动",
   readAll: "查看全文",
   statuses: { published: "已发布", taken_down: "已下架", private: "私密", deleted: "已删除" },
   noText: { private: "作者已将其设为私密。", deleted: "内容已被删除。" },
@@ -109,6 +110,7 @@ const zh: typeof en = {
   noHistory: "此用户没有处理记录",
   noAccount: "没有这个账号，或账号已被删除。",
   erasedUser: "已删除的用户",
+  author: "作者",
   by: "操作人",
   actions: {
     takedown: "下架",
@@ -121,8 +123,8 @@ const zh: typeof en = {
     lift: "解除停用",
     edit_user: "修改资料",
     erase: "删除账号",
-    put_space: "保存空间",
-    delete_space: "删除空间",
+    put_space: "保存版块",
+    delete_space: "删除版块",
     put_member: "设置成员",
     remove_member: "移除成员",
   },

@@ -24,7 +24,7 @@ const en = {
 };
 
 const zh: typeof en = {
-  title: "关系与隐私",
+  title: "人际与隐私",
   tabs: { requests: "申请", followers: "粉丝", blocks: "已屏蔽", settings: "设置" },
   empty: { requests: "没有待处理的关注申请", followers: "还没有粉丝", blocks: "你没有屏蔽任何人" },
   hints: {

@@ -48,7 +48,12 @@ export function AuditEntry({ entry }: { entry: Entry }): VNode {
       <p class="deed">
         <b>{text.actions[entry.action]}</b>
         {postId && <a href={postLink(postId, commentId)}>{commentId ? text.comment(commentId) : text.post(postId)}</a>}
-        {(userId !== null || userHash !== null) && user(userId)}
+        {(userId !== null || userHash !== null) && (
+          <span>
+            {postId && <span class="muted">{text.author} </span>}
+            {user(userId)}
+          </span>
+        )}
         {space && <span class="muted">{text.inSpace(space)}</span>}
       </p>
       {entry.reason && <p dir="auto">{entry.reason}</p>}

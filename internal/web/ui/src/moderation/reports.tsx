@@ -37,9 +37,12 @@ export function ClosedReports(): VNode {
                 {report.commentId ? text.comment(report.commentId) : text.post(report.postId)}
               </a>
             </h2>
-            <a class="user" href={userLink(report.authorId)}>
-              {report.authorId}
-            </a>
+            <small>
+              {text.author}{" "}
+              <a class="user" href={userLink(report.authorId)}>
+                {report.authorId}
+              </a>
+            </small>
             <Reasons reports={[report]} count={1} />
           </header>
           <Copy report={report} part="copy" />
