@@ -36,12 +36,12 @@ type row struct {
 func allRows() []row {
 	return slices.Concat(wideRows(), hotRows(), feedRows(), coldRows(), footprintRows(), overloadRows(),
 		mixRows(testenv.SQLite), likeRows(testenv.SQLite), suspensionRows(), erasureRows(), transferRows(testenv.SQLite),
-		writeRows(testenv.SQLite), moderationRows(), commentRows(), spaceRows(), notificationRows(),
+		writeRows(testenv.SQLite), moderationRows(), commentRows(), spaceRows(), notificationRows(), liveRows(),
 		serverRows(testenv.MySQL), serverRows(testenv.Postgres))
 }
 
 func serverRows(database string) []row {
-	return slices.Concat(clusterRows(database), mixRows(database), likeRows(database), transferRows(database), writeRows(database))
+	return slices.Concat(clusterRows(database), liveClusterRows(database), mixRows(database), likeRows(database), transferRows(database), writeRows(database))
 }
 
 type options struct {
