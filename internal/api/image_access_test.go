@@ -29,6 +29,7 @@ func TestARestrictedPostsImagesNeedItsSignature(t *testing.T) {
 	inBody, plain := ann.AddImage(id), ann.AddImage(id)
 	ann.Edit(id, fields{"imgUrls": []string{plain, "https://example.com/a.png"}})
 	bob.Relate("follow", "ann")
+	ann.Relate("approve", "bob")
 	equal(t, "a public post's imageQuery", bob.Detail(id).ImageQuery, "")
 	equal(t, "a public post's cover", bob.List("following").Items[0].CoverImage, plain)
 	browser.Get(plain).Want(200)

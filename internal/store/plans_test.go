@@ -88,6 +88,7 @@ func TestQueriesUseTheirKeys(t *testing.T) {
 				tx.Blocks.AssumeAbsent(Pair{n, n + 1})
 				tx.Blocks.Put(Pair{n, n + 1}, Pair{})
 				tx.Reports.Put(ReportKey{n, n}, model.Report{ID: n, Subject: model.Subject{Author: n}, Closed: n})
+				tx.Entries.Add(model.CaseReportList(n), model.Entry{Rank: n, ID: n})
 				tx.Copies.Put(model.CopyKey{Thing: n}, Copy{})
 				tx.Comments.Put(n, model.Comment{Post: n % 2, Author: n % 2})
 				tx.Members.Put(Pair{n, 1}, Member{})
@@ -144,7 +145,8 @@ func TestQueriesUseTheirKeys(t *testing.T) {
 				},
 				"notifications":      func() error { return second(db.NotificationsAfter(ctx, model.NotificationKey{ID: 4000}, 5)) },
 				"sizes":              func() error { return second(db.ListSizes(ctx, []model.List{model.FiledList(9), model.CaseList(0)})) },
-				"load notifications": load(func(n int64) { tx.Notifications.Want(model.NotificationKey{ID: n}) }),
+				"load notifications": load(func(n int64) { tx.Notifications.Want(model.NotificationKey{User: 1, ID: n + 1}) }),
+				"load a case":        load(func(n int64) { tx.ListedReports.Want(model.CaseReportList(n)) }),
 				"drop copies":        save(func(n int64) { tx.ReleasedCopies[model.CopyKey{Thing: n}] = true }),
 				"load follows":       load(func(n int64) { tx.Follows.Want(Pair{n + 1, 1}) }),
 				"load blocks":        load(func(n int64) { tx.Blocks.Want(Pair{n + 1, n + 2}) }),
@@ -196,6 +198,7 @@ func TestARecountReadsOnlyItsUsersLists(t *testing.T) {
 func recount(ctx context.Context, tx *Tx, users []int64) error {
 	return tx.Reader().VisitHoldings(ctx, users, []model.List{model.FollowerList(users[0])}, Holdings{
 		Post: func(*model.Post, model.Counts) {}, Upload: func(Upload) {}, List: func(model.List, int64) {}, Blocks: func(_, _ int64) {},
+		Comment: func(_, _ int64) {},
 	})
 }
 
@@ -204,7 +207,8 @@ func second[T any](_ T, err error) error { return err }
 // analyze does what a server soon does by itself.
 func analyze(t *testing.T, s *Store) {
 	query, needed := map[sqllog.Dialect]string{
-		sqllog.MySQL:      "ANALYZE TABLE tf_users, tf_posts, tf_reactions, tf_follows, tf_blocks, tf_reaction_counts, tf_totals, tf_entries, tf_reports, tf_uploads",
+		sqllog.MySQL: "ANALYZE TABLE tf_users, tf_posts, tf_reactions, tf_follows, tf_blocks, tf_reaction_counts, tf_totals, tf_entries, tf_reports, tf_uploads," +
+			" tf_comments, tf_members, tf_notifications, tf_report_copies, tf_list_sizes",
 		sqllog.PostgreSQL: "ANALYZE",
 	}[s.dialect.kind]
 	if !needed {

@@ -42,6 +42,24 @@ func reportSchema() schema[ReportKey, model.Report] {
 	}
 }
 
+func listedReportSchema() schema[model.List, []model.Report] {
+	type listed struct {
+		list model.List
+		model.Report
+	}
+	return schema[model.List, []model.Report]{
+		query:   in("SELECT list, thing, reporter, " + reportColumns + " FROM tf_entries JOIN tf_reports ON made = id WHERE list"),
+		keyArgs: func(args []any, list model.List) []any { return append(args, string(list)) },
+		scan: func(found func(model.List, []model.Report)) func(row) error {
+			lists := map[model.List][]model.Report{}
+			return scanEach(func(r *listed) []any { return append([]any{(*string)(&r.list)}, reportFields(&r.Report)...) }, func(r listed) {
+				lists[r.list] = append(lists[r.list], r.Report)
+				found(r.list, lists[r.list])
+			})
+		},
+	}
+}
+
 // Reports loads reports by id.
 func (r reader) Reports(ctx context.Context, ids []int64) (map[int64]model.Report, error) {
 	return fetch(ctx, r, reportIDSchema(), ids)

@@ -43,6 +43,8 @@ type Rows struct {
 	CopyKeys     Table[model.CopyKey, model.CopyKey]
 	CommentHeads Table[int64, model.Comment]
 	SpaceNums    Table[string, int64]
+	// ListedReports are all the reports of a list, as they were stored. Want only a list that is short.
+	ListedReports Table[model.List, []model.Report]
 	// ListSizes are as they were stored, without Growth.
 	ListSizes Table[model.List, int64]
 	Receipts  Table[ReceiptKey, Receipt]
@@ -101,6 +103,7 @@ func NewRows() *Rows {
 	addTable(r, &r.Blocks, blockSchema())
 	addTable(r, &r.Reports, reportSchema())
 	addTable(r, &r.ReportsAt, reportIDSchema())
+	addTable(r, &r.ListedReports, listedReportSchema())
 	addTable(r, &r.Cases, caseSchema())
 	addTable(r, &r.Copies, copySchema())
 	addTable(r, &r.CopyKeys, copyKeySchema())

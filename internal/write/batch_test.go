@@ -80,7 +80,9 @@ func TestABatchOfLikesIsOneCommitOfFewStatements(t *testing.T) {
 			if trips := proxy.RoundTrips() - before; trips > 16 {
 				t.Errorf("256 reactions took %d round trips", trips)
 			}
-			if commits := s.commitsAfter(head); len(commits) != 1 || len(commits[0].Changes) > 256+2*len(ids) {
+			// Each unlike is remembered, and each post's notification moves in its list.
+			notes := 128 + 3*len(ids)
+			if commits := s.commitsAfter(head); len(commits) != 1 || len(commits[0].Changes) > 256+2*len(ids)+notes {
 				t.Errorf("got %d commits: %v", len(commits), commits)
 			}
 			s.wantConsistent()

@@ -38,12 +38,20 @@ func (s *state) moveCase(events []event, post, space int64) []event {
 	return append(events, eventIf(found, caseEvent{before, after})...)
 }
 
-// closeCase closes some reports that were read beforehand. If the case has more, they cease to count
-// at once, and a job closes them. So it takes no longer for a hundred thousand than for a hundred.
-func (s *state) closeCase(about model.Case, some []model.Report) (events []event) {
+// wantToClose wants a case's reports, if one write can close them all.
+func (s *state) wantToClose(about model.Case) {
+	if about.Open > 0 && about.Open <= chunkReports && about.Closing == 0 {
+		s.ListedReports.Want(model.CaseReportList(about.Thing))
+	}
+}
+
+// closeCase closes the reports that are loaded. Any others cease to count at once, and a job closes
+// them. So it takes no longer for a hundred thousand than for a hundred.
+func (s *state) closeCase(about model.Case) (events []event) {
 	if about.Open == 0 {
 		return nil
 	}
+	some, _, _ := s.ListedReports.Peek(model.CaseReportList(about.Thing))
 	for _, r := range some {
 		events = append(events, s.closeReport(r, true)...)
 	}

@@ -18,6 +18,7 @@ func (s *state) wantMentions(me store.User, ids *[]string, stored []int64, num i
 		}
 	}
 	for _, user := range stored {
+		s.Profiles.Want(user)
 		s.Blocks.Want(store.Pair{Actor: me.Num, Target: user})
 		s.Blocks.Want(store.Pair{Actor: user, Target: me.Num})
 		for _, kind := range pick(num == 0, nil, kinds) {
@@ -36,11 +37,12 @@ func (s *state) mentioned(ids []string) (users []int64) {
 	return users
 }
 
-// mayMention leaves out a user across a block. Whether they can see the post is judged when they read.
+// mayMention leaves out a user who is erased, or across a block. Whether they can see the post is judged when they read.
 func (s *state) mayMention(author, user int64, post model.Access) bool {
 	_, blocks := s.Blocks.Get(store.Pair{Actor: author, Target: user})
 	_, blocked := s.Blocks.Get(store.Pair{Actor: user, Target: author})
-	return !blocks && !blocked && !post.Draft && post.Visible != model.Private
+	row, exists := s.Profiles.Get(user)
+	return exists && row.State != store.Erased && !blocks && !blocked && !post.Draft && post.Visible != model.Private
 }
 
 // mentionInPost appends a notification for each user whom the post mentions and who has not had one.

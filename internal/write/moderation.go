@@ -23,22 +23,15 @@ func (w *Writer) Moderate(ctx context.Context, c *model.Caller, thing int64, act
 	m := moderation{thing: thing, action: action, reason: reason}
 	if m.closes() {
 		defer w.cleanUpSoon.fire()
-		reading, cancel := context.WithTimeout(ctx, patience)
-		defer cancel()
-		var err error
-		if m.reports, err = w.store.ReportsIn(reading, model.CaseReportList(thing), nil, chunkReports); err != nil {
-			return tier.Position{}, outage(err)
-		}
 	}
 	return w.do(ctx, c, rule[none]{removal: m.closes(), load: m.load, decide: m.decide})
 }
 
-// moderation is one act on a thing. reports are some of its open ones, read without the lock.
+// moderation is one act on a thing.
 type moderation struct {
-	thing   int64
-	action  model.Action
-	reason  string
-	reports []model.Report
+	thing  int64
+	action model.Action
+	reason string
 }
 
 func (m moderation) closes() bool {
@@ -51,8 +44,8 @@ func (m moderation) load(s *state, me store.User) {
 	about, _ := s.Cases.Want(m.thing)
 	s.wantSpace(me, about.Space)
 	s.Profiles.Want(about.Author)
-	for _, r := range m.reports {
-		s.wantReportRow(r)
+	if m.closes() {
+		s.wantToClose(about)
 	}
 	t, found := s.wantTarget(me, m.thing)
 	if found {
@@ -99,7 +92,7 @@ func (m moderation) decide(s *state, me actor) (_ none, events []event, err erro
 		events = s.tell(events, model.Notification{NotificationKey: model.NotifyTakedown.For(t.Author, t.num), Post: t.Post, Comment: t.Comment()}, 0, false)
 	}
 	if m.closes() {
-		events = append(events, s.closeCase(about, m.reports)...)
+		events = append(events, s.closeCase(about)...)
 	}
 	if len(events) > 0 {
 		events = append(events, s.act(me, m.action, t.Subject, m.reason))

@@ -45,7 +45,8 @@ func (w *Writer) Report(ctx context.Context, c *model.Caller, thing int64, reaso
 			if after.Time = s.nextTime(); !filed {
 				after.ID, after.Version = after.Time, text.Version
 			}
-			_, kept := s.CopyKeys.Get(text.CopyKey)
+			// A version that was not loaded is one that this batch has made.
+			_, kept, _ := s.CopyKeys.Peek(text.CopyKey)
 			return none{}, []event{reportEvent{before: pick(filed, &before, nil), after: &after, copies: pick(kept, nil, []store.Copy{text})}}, nil
 		},
 	})
@@ -96,11 +97,12 @@ func (s *state) wantReportRow(r model.Report) {
 }
 
 // closeReport gives the event that closes a report, unless that has changed since it was read.
+// The report must have been wanted, or else read under this lock.
 func (s *state) closeReport(r model.Report, quiet bool) []event {
-	current, _ := s.Reports.Get(store.KeyOfReport(r))
+	current, _, known := s.Reports.Peek(store.KeyOfReport(r))
 	closed := r
 	closed.Closed = s.now.UnixMicro()
-	return eventIf(current == r && r.Closed == 0, reportEvent{before: &r, after: &closed, quiet: quiet})
+	return eventIf((!known || current == r) && r.Closed == 0, reportEvent{before: &r, after: &closed, quiet: quiet})
 }
 
 func removeReports(reports []model.Report) *command {
