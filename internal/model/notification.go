@@ -33,6 +33,9 @@ func (k NotificationKind) String() string {
 	return [...]string{"", "comment", "reply", "mention", "reaction", "follow", "follow_request", "takedown"}[k]
 }
 
+// Cached reports whether readers load this kind. The rest only the writer does.
+func (k NotificationKind) Cached() bool { return k <= NoteRead }
+
 // For is the key of a user's notification of this kind and number. The same news has the same key,
 // so it is never told twice.
 func (k NotificationKind) For(user, number int64) NotificationKey {

@@ -80,8 +80,8 @@ func TestABatchOfLikesIsOneCommitOfFewStatements(t *testing.T) {
 			if trips := proxy.RoundTrips() - before; trips > 16 {
 				t.Errorf("256 reactions took %d round trips", trips)
 			}
-			// Each unlike is remembered, and each post's notification moves in its list.
-			notes := 128 + 3*len(ids)
+			// Each post's notification changes, and moves in its list.
+			notes := 3 * len(ids)
 			if commits := s.commitsAfter(head); len(commits) != 1 || len(commits[0].Changes) > 256+2*len(ids)+notes {
 				t.Errorf("got %d commits: %v", len(commits), commits)
 			}

@@ -175,7 +175,9 @@ func (s *state) finish() {
 	for _, before := range s.notified {
 		after, _, _ := s.Notifications.Peek(before.NotificationKey)
 		s.move(before.Places(), after.Places())
-		s.Emit(model.NotificationChanged(before.NotificationKey))
+		if before.Kind().Cached() {
+			s.Emit(model.NotificationChanged(before.NotificationKey))
+		}
 	}
 	for list, growth := range s.Growth {
 		if growth != 0 {

@@ -177,12 +177,12 @@ func TestASuspendedAuthorsFloodLeavesTheHotFeedToOthers(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		honest, spam := s.publish("a"), s.load(s.publish("spammer"))
 		s.check(s.submit(s.ctx, change(func(s *state) {
-			for i := range int64(candidates) {
+			for i := range int64(newestCandidates) {
 				s.Entries.Add(model.PublicList, model.Entry{Rank: spam.PublishTime + 1, ID: i + 1, Mark: spam.Mark()})
 			}
 		})))
 		s.check(s.EditUser(s.ctx, admin(), "spammer", model.ProfileFields{}, new(true), ""))
-		if best := must(s.hottest(s.ctx)); !slices.Equal(best, []int64{honest}) {
+		if best := must(must(s.newRanker(s.ctx)).hottest(s.ctx, 0, rankingSize)); !slices.Equal(best, []int64{honest}) {
 			t.Errorf("the ranking is %v, want only %d", best, honest)
 		}
 	})

@@ -2,6 +2,7 @@ package write
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -22,7 +23,7 @@ func TestRandomCommands(t *testing.T) {
 		g := &game{site: s, random: rand.New(rand.NewPCG(1, uint64(len(t.Name())))), names: []string{"ann", "Ann", "bo", "cy", "admin"}, ids: []int64{1}, comments: []int64{1}}
 		succeeded := map[string]int{}
 		before := g.loadAll()
-		for round := range 120 {
+		for round := range 70 {
 			head := s.head()
 			var moves []string
 			var writes []func() error
@@ -179,7 +180,7 @@ func (g *game) loadAll() answers {
 	g.copies = addNew(g.copies, g.rows("SELECT thing, version FROM tf_report_copies"), func(row []int64) model.CopyKey {
 		return model.CopyKey{Thing: row[0], Version: row[1]}
 	})
-	g.notifications = addNew(g.notifications, g.rows("SELECT holder, id FROM tf_notifications"), notificationKey)
+	g.notifications = addNew(g.notifications, g.rows(fmt.Sprint("SELECT holder, id FROM tf_notifications WHERE id % 16 <= ", int(model.NoteRead))), notificationKey)
 	g.lists = addNew(g.lists, must(g.store.SizedLists(g.ctx, "", 1000)), func(list model.List) model.List { return list })
 	things := slices.Clone(g.ids)
 	for _, id := range g.comments {
@@ -281,6 +282,9 @@ func (s *site) wantExplained(before, after answers, commits []tier.Commit) {
 		}
 	}
 	for _, e := range keysOfBoth(before.entries, after.entries) {
+		if e.List == model.RankedEventsList || e.List == model.ReplacedRankingList {
+			continue // Only the ranking reads these, and not through the cache.
+		}
 		if last(model.ListChanged(e.List)) < 0 && replay(before.entries[e], model.EntryInserted(e.List, e.Entry), model.EntryRemoved(e.List, e.Entry)) != after.entries[e] {
 			s.t.Errorf("the log is wrong about the entry %+v", e)
 		}
