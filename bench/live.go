@@ -247,6 +247,11 @@ func besideHotPage(b *bench, n *node, work func() (workload, measured string, er
 		results, err = generator.Run(ctx, longest)
 		return cmp.Or(err, generator.Check())
 	})
+	var visitors, refused int
+	group.Go(func() (err error) {
+		visitors, refused, err = n.visit(ctx)
+		return err
+	})
 	workload, measured, err := work()
 	done()
 	if err = errors.Join(err, group.Wait()); err != nil {
@@ -255,8 +260,27 @@ func besideHotPage(b *bench, n *node, work func() (workload, measured string, er
 	b.note(workload, measured, figures{})
 	b.judge("  hot pages meanwhile", fmt.Sprintf("%s served, %d shed", count(results[0].Counted), results[0].Shed), "none shed",
 		results[0].Counted > 0 && results[0].Shed == 0, figures{p99: results[0].Latencies.Quantile(0.99)})
+	b.judge("  on new connections", fmt.Sprintf("%s served, %d refused", count(visitors-refused), refused), "none refused", visitors > 0 && refused == 0, figures{})
 	b.fits("  resident memory", figures{memory: peakOf(n.Process)}, memoryBound(defaultCacheSize))
 	return nil
+}
+
+// visit asks for the hot page on one new connection after another, until ctx ends.
+func (n *node) visit(ctx context.Context) (visitors, refused int, err error) {
+	for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
+		var request fasthttp.Request
+		var answer fasthttp.Response
+		request.SetRequestURI(n.URL() + n.hotPage(anonymous).target())
+		request.SetConnectionClose()
+		client := fasthttp.HostClient{Addr: n.Addr(), MaxIdemponentCallAttempts: 1}
+		if err := client.DoTimeout(&request, &answer, time.Minute); err != nil {
+			return visitors, refused, fmt.Errorf("the hot page on a new connection: %w", err)
+		}
+		if visitors++; answer.StatusCode() != fasthttp.StatusOK {
+			refused++
+		}
+	}
+	return visitors, refused, nil
 }
 
 // watchPage watches what the web page does on its first screen.

@@ -163,7 +163,7 @@ func (l *listeners) step(i int, events uint32) error {
 		l.ended++
 		return nil
 	case one.open:
-	case size <= 0 || bytes.HasPrefix(text, []byte("HTTP/1.1 503")):
+	case size <= 0 || bytes.HasPrefix(text, []byte("HTTP/1.1 503")) || toldToComeBack(text):
 		l.close(i)
 		one.retry, l.refused, l.refusals = time.Now().Add(time.Second), append(l.refused, i), l.refusals+1
 		return nil
@@ -187,4 +187,9 @@ func (l *listeners) step(i int, events uint32) error {
 		}
 	}
 	return nil
+}
+
+// toldToComeBack reports whether an answer to a resuming stream is only a time to wait.
+func toldToComeBack(answer []byte) bool {
+	return bytes.Contains(answer, []byte("\r\n\r\nretry: ")) && !bytes.Contains(answer, []byte("\nid: "))
 }

@@ -15,7 +15,7 @@ import (
 type access uint8
 
 const (
-	// open routes never look at a token.
+	// open routes never look at a token, or admit their callers themselves.
 	open access = iota
 	// anyone may call without a token, unless the site is for members only, but not with a bad one.
 	anyone

@@ -2,8 +2,19 @@ package api
 
 import "github.com/tierfeed/tierfeed/internal/live"
 
-// live opens a stream of server-sent events.
+// live opens a stream of server-sent events. It admits its caller itself, so that signing in waits its turn too.
 func (s *Server) live(x *exchange) error {
+	lastEventID := x.header("Last-Event-Id")
+	if !s.Live.BeginOpen() {
+		x.setStreamHeaders()
+		x.http.SetConnectionClose()
+		x.http.SetBody(live.ComeBack(lastEventID != ""))
+		return nil
+	}
+	defer s.Live.EndOpen()
+	if err := s.admit(x, anyone); err != nil {
+		return err
+	}
 	watches, err := live.ParseWatches(x.http.QueryArgs().PeekMulti("watch"))
 	if err != nil {
 		return err
@@ -11,16 +22,19 @@ func (s *Server) live(x *exchange) error {
 	if x.caller == nil && watches.Personal() {
 		return errNoToken
 	}
-	x.http.SetContentType("text/event-stream")
-	// These keep proxies from holding events back to compress or buffer them.
-	x.setHeader("Cache-Control", "no-store, no-transform")
-	x.setHeader("X-Accel-Buffering", "no")
-	if x.http.IsHead() {
+	if x.setStreamHeaders(); x.http.IsHead() {
 		return nil
 	}
-	opened, err := s.Live.Open(s.ctx, x.caller, watches, x.header("Last-Event-Id"))
+	opened, err := s.Live.Open(s.ctx, x.caller, watches, lastEventID)
 	if err == nil {
 		x.Stream(opened)
 	}
 	return err
+}
+
+func (x *exchange) setStreamHeaders() {
+	x.http.SetContentType("text/event-stream")
+	// These keep proxies from holding events back to compress or buffer them.
+	x.setHeader("Cache-Control", "no-store, no-transform")
+	x.setHeader("X-Accel-Buffering", "no")
 }

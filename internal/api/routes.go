@@ -129,7 +129,7 @@ func (s *Server) routes() []route {
 		{"GET " + prefix + "notifications", reader, s.notifications},
 		{"GET " + prefix + "notifications/unread", reader, s.unread},
 		{"POST " + prefix + "notifications/read", writer, done(s.readNotifications)},
-		{"GET " + prefix + "live", anyone, s.live},
+		{"GET " + prefix + "live", open, s.live},
 
 		{"POST " + prefix + "admin/posts/{id}/takedown", writer, s.moderate(postThing, model.ActTakeDown)},
 		{"POST " + prefix + "admin/posts/{id}/restore", writer, s.moderate(postThing, model.ActRestore)},

@@ -32,37 +32,63 @@ func (h *Hub) countsChanged(post int64) {
 	t.counts.changed, h.counted[post] = true, struct{}{}
 }
 
-// tellCounts sends the counts that have changed, and were last sent long enough ago.
-func (h *Hub) tellCounts(now time.Time) error {
-	var due []int64
+// dueCounts are a post's counts, read and yet to be told.
+type dueCounts struct {
+	post   int64
+	counts model.Counts
+}
+
+// readCounts reads the counts that have changed, and were last sent long enough ago. That comes before
+// the loop catches up, so that no stream gets a count from after the commit that hid its post.
+func (h *Hub) readCounts(now time.Time) (due []dueCounts, err error) {
+	var posts []int64
 	for id := range h.counted {
-		if t := h.index.topics[key{kind: postKey, number: id}]; t == nil || t.counts == nil {
+		t := h.index.topics[key{kind: postKey, number: id}]
+		if t == nil || t.counts == nil {
 			delete(h.counted, id)
-		} else if now.Sub(t.counts.told) >= countsInterval {
-			due = append(due, id)
+			continue
 		}
+		if now.Sub(t.counts.told) < countsInterval {
+			continue
+		}
+		for _, sub := range t.subscriptions {
+			sub.countsDue = sub.countsDue || t.counts.changed && sub.visible
+		}
+		posts, t.counts.changed = append(posts, id), false
 	}
-	for ids := range slices.Chunk(due, postsAtOnce) {
+	for ids := range slices.Chunk(posts, postsAtOnce) {
 		counts, err := h.Reader.WatchedCounts(h.ctx, ids)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for i, id := range ids {
-			t := h.index.topics[key{kind: postKey, number: id}]
-			h.outbox.begin(countsEvent(id, counts[i], h.told))
-			delete(h.counted, id)
-			for _, sub := range t.subscriptions {
-				switch sub.countsDue = sub.visible && (sub.countsDue || t.counts.changed); {
-				case !sub.countsDue:
-				case now.Before(sub.stream.quietUntil):
-					h.counted[id] = struct{}{}
-				default:
-					sub.countsDue = false
-					h.outbox.to(sub.stream)
-				}
-			}
-			*t.counts = countsState{told: time.Now()}
+			due = append(due, dueCounts{id, counts[i]})
 		}
 	}
-	return nil
+	return due, nil
+}
+
+// tellCounts sends counts to the streams that are due them and may still see their posts.
+func (h *Hub) tellCounts(due []dueCounts, now time.Time) {
+	for _, d := range due {
+		t := h.index.topics[key{kind: postKey, number: d.post}]
+		if t == nil {
+			continue
+		}
+		h.outbox.begin(countsEvent(d.post, d.counts, h.told))
+		again := t.counts.changed
+		for _, sub := range t.subscriptions {
+			switch sub.countsDue = sub.countsDue && sub.visible; {
+			case !sub.countsDue:
+			case now.Before(sub.stream.quietUntil):
+				again = true
+			default:
+				sub.countsDue = false
+				h.outbox.to(sub.stream)
+			}
+		}
+		if t.counts.told = time.Now(); !again {
+			delete(h.counted, d.post)
+		}
+	}
 }

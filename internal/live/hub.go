@@ -36,6 +36,7 @@ type Hub struct {
 	Options
 	registry *registry
 	history  *history
+	opening  openLimiter
 
 	ctx     context.Context
 	stop    context.CancelFunc
@@ -61,6 +62,7 @@ func New(options Options) *Hub {
 		Options:  options,
 		registry: newRegistry(memory / 2),
 		history:  newHistory(options.Cache, options.Store, memory/64),
+		opening:  openLimiter{permits: make(chan struct{}, maxOpening)},
 		stopped:  make(chan struct{}),
 		index:    newIndex(),
 		counted:  map[int64]struct{}{},
@@ -124,20 +126,24 @@ func (h *Hub) pass(now time.Time) error {
 		return nil
 	}
 	ticked := now.Sub(h.lastTick) >= tickInterval
+	var counts []dueCounts
+	var err error
 	if ticked {
 		h.lastTick = now
 		h.sweep(now)
+		counts, err = h.readCounts(now)
 	}
-	if err := h.follow(); err != nil {
+	if err == nil {
+		err = h.follow()
+	}
+	if err != nil {
 		for _, s := range joining {
 			h.registry.turnAway(s)
 		}
 		return err
 	}
+	h.tellCounts(counts, now)
 	if err := h.join(joining); err != nil || !ticked {
-		return err
-	}
-	if err := h.tellCounts(now); err != nil {
 		return err
 	}
 	return h.tellUnread()

@@ -32,6 +32,11 @@ func (h *Hub) Open(ctx context.Context, caller *model.Caller, watches Watches, l
 	if _, err := h.Reader.WatchedPosts(ctx, watches.Posts); err != nil {
 		return nil, err
 	}
+	if s.joining.resumes {
+		if _, err := h.Reader.WatchedCounts(ctx, watches.Posts); err != nil {
+			return nil, err
+		}
+	}
 	if _, err := s.countUnread(ctx); err != nil {
 		return nil, err
 	}
@@ -56,14 +61,18 @@ func (h *Hub) join(streams []*stream) error {
 		return nil
 	}
 	apart := newIndex()
+	counts, err := h.resumedCounts(streams)
 	for _, s := range streams {
-		if err := h.prepare(s); err != nil {
+		if err != nil || h.prepare(s) != nil {
 			h.registry.turnAway(s)
 		} else {
 			apart.add(s)
 		}
 	}
-	err := h.catchUp(&apart)
+	if err != nil {
+		return err
+	}
+	err = h.catchUp(&apart, counts)
 	h.outbox.flush()
 	for s := range apart.streams {
 		if err != nil {
@@ -78,6 +87,29 @@ func (h *Hub) join(streams []*stream) error {
 	return err
 }
 
+// resumedCounts reads the counts of the posts that resuming streams watch. As in [Hub.readCounts],
+// that comes before anyone's access is judged.
+func (h *Hub) resumedCounts(streams []*stream) (map[int64]model.Counts, error) {
+	counts := map[int64]model.Counts{}
+	for _, s := range streams {
+		if s.joining.resumes {
+			for _, id := range s.watches.Posts {
+				counts[id] = model.Counts{}
+			}
+		}
+	}
+	for ids := range slices.Chunk(slices.Collect(maps.Keys(counts)), postsAtOnce) {
+		read, err := h.Reader.WatchedCounts(h.ctx, ids)
+		if err != nil {
+			return nil, err
+		}
+		for i, id := range ids {
+			counts[id] = read[i]
+		}
+	}
+	return counts, nil
+}
+
 func (h *Hub) prepare(s *stream) (err error) {
 	if err = s.load(h.ctx, h.Reader); err == nil {
 		s.unread, err = s.countUnread(h.ctx)
@@ -85,7 +117,7 @@ func (h *Hub) prepare(s *stream) (err error) {
 	return err
 }
 
-func (h *Hub) catchUp(x *index) error {
+func (h *Hub) catchUp(x *index, counts map[int64]model.Counts) error {
 	posts := x.posts()
 	if err := h.judge(x, posts); err != nil {
 		return err
@@ -104,7 +136,8 @@ func (h *Hub) catchUp(x *index) error {
 	if err := h.tellNews(x, missed[:h.told.Seq-oldest.Seq], &oldest); err != nil {
 		return err
 	}
-	return h.tellState(x, posts)
+	h.tellState(x, posts, counts)
+	return nil
 }
 
 // greet sends the headers and the first id. A stream that can't resume gets a reset, and begins as a new one.
@@ -139,14 +172,10 @@ func (j *joining) missed(told cursor) bool {
 
 // tellState gives resuming streams the present state of what they watch, as no replay holds it.
 // It is the same for a hidden post as for a missing one.
-func (h *Hub) tellState(x *index, posts []int64) error {
+func (h *Hub) tellState(x *index, posts []int64, counts map[int64]model.Counts) {
 	resuming := slices.DeleteFunc(slices.Collect(maps.Keys(x.streams)), func(s *stream) bool { return !s.joining.resumes })
 	if len(resuming) == 0 {
-		return nil
-	}
-	counts, err := h.Reader.WatchedCounts(h.ctx, posts)
-	if err != nil {
-		return err
+		return
 	}
 	h.outbox.begin(resetEvent(h.told))
 	for _, s := range resuming {
@@ -154,8 +183,8 @@ func (h *Hub) tellState(x *index, posts []int64) error {
 			h.outbox.to(s)
 		}
 	}
-	for i, id := range posts {
-		for visible, e := range map[bool]event{false: postEvent("removed", id, h.told), true: countsEvent(id, counts[i], h.told)} {
+	for _, id := range posts {
+		for visible, e := range map[bool]event{false: postEvent("removed", id, h.told), true: countsEvent(id, counts[id], h.told)} {
 			h.outbox.begin(e)
 			for _, sub := range x.subscriptions(key{kind: postKey, number: id}) {
 				if sub.visible == visible && sub.stream.joining.resumes {
@@ -170,5 +199,4 @@ func (h *Hub) tellState(x *index, posts []int64) error {
 			h.outbox.to(s)
 		}
 	}
-	return nil
 }

@@ -144,10 +144,10 @@ func (r *registry) send(s *stream, text []byte) (sent bool) {
 	return err == nil
 }
 
-// turnAway ends a stream that has not joined. It answers 200, since an EventSource gives up on any other status.
+// turnAway ends a stream that has not joined.
 func (r *registry) turnAway(s *stream) {
 	if s.conn != nil && s.joining.headers != nil {
-		r.send(s, append(appendRetry(s.joining.headers, 0), '\n'))
+		r.send(s, append(s.joining.headers, ComeBack(s.joining.resumes)...))
 	}
 	r.end(s)
 }

@@ -150,6 +150,44 @@ func TestADrainSpreadsTheReconnections(t *testing.T) {
 	}
 }
 
+func TestStreamsPastTheQueueAreToldToComeBack(t *testing.T) {
+	t.Parallel()
+	site := apptest.New(t, apptest.Options{})
+	first := site.Anonymous().Watch("feed")
+	first.Message()
+	// These stand for streams that are slow to open, and for those that wait behind them.
+	release, full := make(chan struct{}), make(chan struct{}, 1000)
+	var opening sync.WaitGroup
+	for range cap(full) {
+		opening.Go(func() {
+			if !site.Live.BeginOpen() {
+				full <- struct{}{}
+				return
+			}
+			<-release
+			site.Live.EndOpen()
+		})
+	}
+	<-full
+	fresh, resumed := site.Anonymous().Watch("feed"), site.Anonymous().With("Last-Event-ID", first.LastID).Watch("feed")
+	for _, stream := range []*apptest.Stream{fresh, resumed} {
+		if rest := stream.Rest(); len(rest) != 1 || rest[0].Retry < time.Second {
+			t.Errorf("the stream was %+v", rest)
+		}
+	}
+	missed := post(site.User("ann"))
+	site.Anonymous().List("feed")
+	close(release)
+	opening.Wait()
+
+	if got := site.Anonymous().With("Last-Event-ID", fresh.LastID).Watch("feed").Next(); got.Event != "reset" {
+		t.Errorf("the new stream came back to %v", got)
+	}
+	if got := site.Anonymous().With("Last-Event-ID", first.LastID).Watch("feed").Next(); got.Subject() != missed || resumed.LastID != "" {
+		t.Errorf("the resuming stream was given the id %q, and came back to %v", resumed.LastID, got)
+	}
+}
+
 // dial asks for a stream, and reads none of it.
 func dial(t *testing.T, node *apptest.Node, query, headers string) net.Conn {
 	t.Helper()
