@@ -19,13 +19,13 @@ func (o *operation) audit() {
 	if slices.ContainsFunc(o.users, (*user).gone) {
 		o.awaitPurge()
 	}
-	for node := range nodeCount {
+	for node := range o.cluster.size {
 		o.fixed = &route{node: node}
 		o.auditNode()
 	}
 	var output string
 	var err error
-	o.unlocked(func() { output, err = o.cluster.binary.Run("check", "--db", o.cluster.databaseURL) })
+	o.unlocked(func() { output, err = o.cluster.check() })
 	if err != nil {
 		o.record(fmt.Sprintf("tierfeed check fails: %v\n%s", err, output))
 	}

@@ -12,12 +12,24 @@ import (
 	"github.com/tierfeed/tierfeed/test/testenv"
 )
 
+// A redisSetup is the Redis that the nodes are given.
+type redisSetup int
+
+const (
+	singleRedis redisSetup = iota
+	sentinelRedis
+	noRedis
+)
+
 // cluster is the servers of one run. Each node reaches the database and the single Redis through
 // proxies of its own. Sentinel hands out its servers' real addresses, so there are none before those.
 type cluster struct {
-	binary                     testenv.Binary
-	secret, blobs, databaseURL string
+	binary testenv.Binary
+	// dir holds the images, and the SQLite file if there is no database server.
+	secret, dir, databaseURL string
+	size                     int
 
+	// database is nil for SQLite.
 	database      *testenv.DatabaseServer
 	redis         *testenv.Redis
 	sentinel      *testenv.Sentinel
@@ -27,35 +39,43 @@ type cluster struct {
 	// started is all but the nodes and the database.
 	started []io.Closer
 
-	onSentinel bool
-	oldDump    []byte
+	setup   redisSetup
+	oldDump []byte
 }
 
 // start leaves it to close to clean up, and to startNodes to start the nodes.
 func (c *cluster) start(database string) (err error) {
-	c.secret = rand.Text() + rand.Text()
-	if c.blobs, err = os.MkdirTemp("", "tierfeed-blobs-"); err != nil {
+	c.secret, c.size = rand.Text()+rand.Text(), 1
+	if c.dir, err = os.MkdirTemp("", "tierfeed-soak-"); err != nil {
 		return err
 	}
-	if c.database, err = testenv.StartDatabaseServer(database, testenv.Options{Replication: true}); err != nil {
-		return err
-	}
-	if c.databaseURL, err = c.database.NewOrdinaryDatabase(); err != nil {
-		return err
+	if database != testenv.SQLite {
+		if err := c.startDatabase(database); err != nil {
+			return err
+		}
 	}
 	if c.redis, err = testenv.StartRedis(testenv.Options{}); err != nil {
 		return err
 	}
 	c.started = append(c.started, c.redis)
-	if c.databaseLinks, err = c.startLinks(c.database.Addr()); err != nil {
-		return err
-	}
 	c.redisLinks, err = c.startLinks(c.redis.Addr())
 	return err
 }
 
+func (c *cluster) startDatabase(kind string) (err error) {
+	c.size = maxNodes
+	if c.database, err = testenv.StartDatabaseServer(kind, testenv.Options{Replication: true}); err != nil {
+		return err
+	}
+	if c.databaseURL, err = c.database.NewOrdinaryDatabase(); err != nil {
+		return err
+	}
+	c.databaseLinks, err = c.startLinks(c.database.Addr())
+	return err
+}
+
 func (c *cluster) startLinks(target string) (links []*testenv.Proxy, err error) {
-	for range nodeCount {
+	for range c.size {
 		link, err := testenv.StartProxy(target)
 		if err != nil {
 			return nil, err
@@ -65,25 +85,31 @@ func (c *cluster) startLinks(target string) (links []*testenv.Proxy, err error) 
 	return links, nil
 }
 
-// startNodes replaces the nodes with ones that use the single Redis or Sentinel.
-func (c *cluster) startNodes(onSentinel bool) (err error) {
+// otherSetup is the one that takes turns with the present one.
+func (c *cluster) otherSetup() redisSetup {
+	switch {
+	case c.setup != singleRedis:
+		return singleRedis
+	case c.database == nil:
+		return noRedis
+	default:
+		return sentinelRedis
+	}
+}
+
+// startNodes replaces the nodes.
+func (c *cluster) startNodes(setup redisSetup) (err error) {
 	if err := c.closeNodes(); err != nil {
 		return err
 	}
-	if c.onSentinel = onSentinel; onSentinel && c.sentinel == nil {
+	if c.setup = setup; setup == sentinelRedis && c.sentinel == nil {
 		if c.sentinel, err = testenv.StartSentinel(testenv.Options{}); err != nil {
 			return err
 		}
 		c.started = append(c.started, c.sentinel)
 	}
-	// The last node's cache is too small for the data, so it keeps going back to Redis and SQL.
-	for i, cacheSize := range [nodeCount]string{"64MiB", "64MiB", "1MiB"} {
-		redisURL := c.redisLinks[i].Route(c.redis.URL())
-		if onSentinel {
-			redisURL = c.sentinel.URL()
-		}
-		node, err := c.binary.Serve(testenv.Options{}, "--db", c.databaseLinks[i].Route(c.databaseURL), "--redis", redisURL,
-			"--blobs", c.blobs, "--jwt-secret", c.secret, "--write-limit", "0", "--cache-size", cacheSize)
+	for i := range c.size {
+		node, err := c.binary.Serve(testenv.Options{}, c.nodeFlags(i)...)
 		if err != nil {
 			return err
 		}
@@ -92,8 +118,36 @@ func (c *cluster) startNodes(onSentinel bool) (err error) {
 	return nil
 }
 
+func (c *cluster) nodeFlags(node int) []string {
+	flags := []string{"--jwt-secret", c.secret, "--write-limit", "0"}
+	if c.database == nil {
+		flags = append(flags, "--data", c.dir)
+	} else {
+		flags = append(flags, "--db", c.databaseLinks[node].Route(c.databaseURL), "--blobs", c.dir)
+	}
+	switch c.setup {
+	case singleRedis:
+		flags = append(flags, "--redis", c.redisLinks[node].Route(c.redis.URL()))
+	case sentinelRedis:
+		flags = append(flags, "--redis", c.sentinel.URL())
+	}
+	// The last node's cache is too small for the data, so it keeps going back to Redis and SQL.
+	if node == c.size-1 && c.setup != noRedis {
+		return append(flags, "--cache-size", "1MiB")
+	}
+	return append(flags, "--cache-size", "64MiB")
+}
+
+// check runs tierfeed check.
+func (c *cluster) check() (output string, err error) {
+	if c.database == nil {
+		return c.binary.Run("check", "--data", c.dir)
+	}
+	return c.binary.Run("check", "--db", c.databaseURL)
+}
+
 func (c *cluster) primary() (*testenv.Redis, error) {
-	if c.onSentinel {
+	if c.setup == sentinelRedis {
 		return c.sentinel.Primary()
 	}
 	return c.redis, nil
@@ -129,5 +183,5 @@ func (c *cluster) close() error {
 	if c.database != nil {
 		err = errors.Join(err, c.database.Close())
 	}
-	return errors.Join(err, os.RemoveAll(c.blobs))
+	return errors.Join(err, os.RemoveAll(c.dir))
 }

@@ -1,4 +1,4 @@
-// Package faulttest runs three real nodes over one database and Redis, breaks all of them in turn
+// Package faulttest runs real nodes over one database and Redis, breaks all of them in turn
 // under a seeded mix of requests, and checks that every answer is durable, fresh, private, exact
 // and stably paged.
 //

@@ -19,7 +19,7 @@ const (
 type excuses struct {
 	// unavailable excuses a 503, and silent no answer at all from one node.
 	unavailable time.Time
-	silent      [nodeCount]time.Time
+	silent      [maxNodes]time.Time
 }
 
 func (e *excuses) extend(now time.Time) {

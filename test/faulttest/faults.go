@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/tierfeed/tierfeed/test/testenv"
@@ -65,7 +66,10 @@ const (
 )
 
 // redisFaults must never make a request fail.
-func redisFaults(onSentinel bool) []fault {
+func redisFaults(setup redisSetup) []fault {
+	if setup == noRedis {
+		return nil
+	}
 	onPrimary := func(name string, inject func(*injection, *testenv.Redis) error) fault {
 		return fault{name, func(in *injection) error {
 			primary, err := in.cluster.primary()
@@ -79,7 +83,7 @@ func redisFaults(onSentinel bool) []fault {
 		onPrimary("freeze Redis", func(in *injection, r *testenv.Redis) error { return in.outage(brief, r.Freeze, r.Thaw) }),
 		onPrimary("fill Redis", func(in *injection, r *testenv.Redis) error { return in.outage(brief, r.Fill, r.Unfill) }),
 	}
-	if onSentinel {
+	if setup == sentinelRedis {
 		return append(either,
 			fault{"fail Redis over", func(in *injection) error { return in.cluster.sentinel.Failover() }},
 			onPrimary("kill Redis under Sentinel", func(in *injection, r *testenv.Redis) error {
@@ -113,11 +117,15 @@ func (in *injection) restore(redis *testenv.Redis) error {
 	return redis.RestoreDump(dump)
 }
 
-// outageFaults excuse a 503.
-func outageFaults() []fault {
-	onLinks := func(name string, least time.Duration, steps ...func(*testenv.Proxy)) fault {
-		return fault{name, func(in *injection) error { return in.onLinks(in.cluster.databaseLinks, least, steps...) }}
+// outageFaults excuse a 503. SQLite dies with its node, so there it is struck twice as often instead.
+func (c *cluster) outageFaults() []fault {
+	if c.database == nil {
+		return slices.Repeat(nodeFaults(), 2)
 	}
+	return append(nodeFaults(), databaseFaults()...)
+}
+
+func nodeFaults() []fault {
 	return []fault{
 		{"kill node", func(in *injection) error { return in.restartNode((*testenv.Node).Kill) }},
 		{"restart node", func(in *injection) error { return in.restartNode((*testenv.Node).Stop) }},
@@ -125,6 +133,14 @@ func outageFaults() []fault {
 			node := in.cluster.nodes[in.node]
 			return in.outage(pastLag, node.Freeze, node.Thaw)
 		}},
+	}
+}
+
+func databaseFaults() []fault {
+	onLinks := func(name string, least time.Duration, steps ...func(*testenv.Proxy)) fault {
+		return fault{name, func(in *injection) error { return in.onLinks(in.cluster.databaseLinks, least, steps...) }}
+	}
+	return []fault{
 		{"kill database", func(in *injection) error { return in.restartDatabase(in.cluster.database.Kill) }},
 		{"restart database", func(in *injection) error { return in.restartDatabase(in.cluster.database.Stop) }},
 		{"fail database over", (*injection).failOver},
@@ -155,7 +171,7 @@ func (in *injection) restartDatabase(end func() error) error {
 }
 
 func (in *injection) awaitNodes() (err error) {
-	for i := 0; i < nodeCount && err == nil; i++ {
+	for i := 0; i < in.cluster.size && err == nil; i++ {
 		err = in.cluster.nodes[i].WaitReady()
 	}
 	return err
@@ -176,9 +192,9 @@ func (in *injection) failOver() (err error) {
 	if err := errors.Join(old.Demote(), replica.Promote()); err != nil {
 		return err
 	}
-	for i := 1; i < nodeCount; i++ {
+	for i := 1; i < c.size; i++ {
 		in.hold(pastLag)
-		c.databaseLinks[(in.node+i)%nodeCount].Move(replica.Addr())
+		c.databaseLinks[(in.node+i)%c.size].Move(replica.Addr())
 	}
 	return in.awaitNodes()
 }
@@ -214,7 +230,7 @@ func (r *run) inject(rng *rand.Rand, faults []fault, goOn func() bool) {
 		if r.ctx.Err() != nil || !goOn() {
 			return
 		}
-		in := &injection{run: r, rng: rng, node: rng.IntN(nodeCount)}
+		in := &injection{run: r, rng: rng, node: rng.IntN(r.cluster.size)}
 		note := func(what string) {
 			r.history.add(event{at: time.Now(), text: fmt.Sprintf("FAULT %s %s (node %d, if one)", f.name, what, in.node), fault: true})
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	nodeCount = 3
+	maxNodes = 3
 	// allowedLag is how long another node, and anyone else's count, may be behind.
 	allowedLag = time.Second
 )
@@ -29,7 +29,7 @@ type model struct {
 
 	// The highest position acknowledged by any node, by each, and more than allowedLag ago.
 	acked     uint64
-	ackedBy   [nodeCount]uint64
+	ackedBy   [maxNodes]uint64
 	aged      uint64
 	youngAcks []ack
 }

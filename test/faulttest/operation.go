@@ -31,11 +31,13 @@ func pick[T any](o *operation, from []T) T { return from[o.rng.IntN(len(from))] 
 
 func (o *operation) chance(percent int) bool { return o.rng.IntN(100) < percent }
 
+func (o *operation) someNode() int { return o.rng.IntN(o.cluster.size) }
+
 func (o *operation) route() route {
 	if o.fixed != nil {
 		return *o.fixed
 	}
-	via := route{node: o.rng.IntN(nodeCount)}
+	via := route{node: o.someNode()}
 	if o.chance(20) {
 		via.carried = o.newest
 	}
@@ -49,7 +51,7 @@ func (o *operation) followUp(read func()) {
 	}
 	o.fixed = &route{node: o.written.node}
 	if o.chance(50) {
-		o.fixed = &route{node: o.rng.IntN(nodeCount), carried: o.written.position}
+		o.fixed = &route{node: o.someNode(), carried: o.written.position}
 	}
 	read()
 	o.fixed = nil

@@ -12,8 +12,10 @@ import (
 
 const (
 	retryPause = 100 * time.Millisecond
-	// maxWritesPerNode keeps a paused node from holding up every user.
-	maxWritesPerNode = 2
+	// maxWrites is shared evenly by the nodes, which keeps a paused one from holding up every user.
+	maxWrites = 6
+	// copies is how many of one write may be sent at once.
+	copies = 3
 )
 
 type write struct {
@@ -34,7 +36,7 @@ type outcome struct {
 	doubted bool
 }
 
-// perform sends a write, at times to all nodes at once, and repeats it until it has a plain answer.
+// perform sends a write, at times in copies to all nodes at once, and repeats it until it has a plain answer.
 // It reports whether the write was accepted.
 func (o *operation) perform(w write) (outcome, bool) {
 	allows := func(_ window, status int) bool { return status == w.want }
@@ -50,7 +52,10 @@ func (o *operation) perform(w write) (outcome, bool) {
 	result := outcome{window: o.writeWindow()}
 	nodes := []int{o.writeNode()}
 	if o.chance(15) {
-		nodes = o.rng.Perm(nodeCount)
+		nodes = o.rng.Perm(copies)
+		for i := range nodes {
+			nodes[i] %= o.cluster.size
+		}
 	}
 	for began := time.Now(); ; nodes = []int{o.writeNode()} {
 		answers := o.sendCopies(nodes, w)
@@ -96,20 +101,20 @@ func (o *operation) conclude(change proposal, result outcome) {
 }
 
 func (o *operation) writeNode() int {
-	node := o.rng.IntN(nodeCount)
-	if o.writing[node] >= maxWritesPerNode {
-		return slices.Index(o.writing[:], slices.Min(o.writing[:]))
+	node := o.someNode()
+	if o.writing[node] >= maxWrites/o.cluster.size {
+		return slices.Index(o.writing, slices.Min(o.writing))
 	}
 	return node
 }
 
 func (r *run) sendCopies(nodes []int, w write) []answer {
 	answers := make([]answer, len(nodes))
-	var copies sync.WaitGroup
+	var sending sync.WaitGroup
 	for i, node := range nodes {
-		copies.Go(func() { r.locked(func() { answers[i] = r.sendWrite(node, w) }) })
+		sending.Go(func() { r.locked(func() { answers[i] = r.sendWrite(node, w) }) })
 	}
-	r.unlocked(copies.Wait)
+	r.unlocked(sending.Wait)
 	return answers
 }
 

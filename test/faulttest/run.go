@@ -14,16 +14,14 @@ import (
 	"github.com/tierfeed/tierfeed/tier"
 )
 
-// roundsPerRedis is how many rounds pass before the nodes move between one Redis and Sentinel.
+// roundsPerRedis is how many rounds pass before the nodes move to the other setup of Redis.
 const roundsPerRedis = 3
 
 // Options describe a run.
 type Options struct {
 	Binary testenv.Binary
-	// Database is testenv.MySQL or testenv.Postgres.
+	// Database is testenv.SQLite, which has one node, or testenv.MySQL or testenv.Postgres, which have three.
 	Database string
-	// Sentinel starts on Redis under Sentinel instead of a single one.
-	Sentinel bool
 	Seed     uint64
 	// Duration is the time after which no round begins. There is always one.
 	Duration time.Duration
@@ -52,7 +50,7 @@ type run struct {
 	excuses  excuses
 	report   Report
 	requests int
-	writing  [nodeCount]int
+	writing  []int
 	// newest is the position of the last write to be answered.
 	newest tier.Position
 }
@@ -76,6 +74,8 @@ func Run(ctx context.Context, options Options) (report *Report, err error) {
 		return &r.report, err
 	}
 
+	r.writing = make([]int, r.cluster.size)
+
 	var watching sync.WaitGroup
 	watching.Go(r.watchForStalls)
 	r.stop(r.rounds())
@@ -91,7 +91,12 @@ func Run(ctx context.Context, options Options) (report *Report, err error) {
 
 func (r *run) rounds() error {
 	rng := rand.New(rand.NewPCG(r.Seed, 0))
-	if err := r.cluster.startNodes(r.Sentinel); err != nil {
+	// The two servers start on different setups, so that a round of each has every fault.
+	setup := singleRedis
+	if r.Database == testenv.Postgres {
+		setup = sentinelRedis
+	}
+	if err := r.cluster.startNodes(setup); err != nil {
 		return err
 	}
 	r.issueToken(r.admin, auth.RoleAdmin)
@@ -117,7 +122,7 @@ func (r *run) rounds() error {
 			break
 		}
 		if r.report.Rounds%roundsPerRedis == 0 {
-			if err := r.cluster.startNodes(!r.cluster.onSentinel); err != nil {
+			if err := r.cluster.startNodes(r.cluster.otherSetup()); err != nil {
 				return err
 			}
 		}
@@ -134,14 +139,14 @@ func (r *run) betweenRounds(rng *rand.Rand, do func(*operation)) {
 func (r *run) round(rng *rand.Rand) {
 	defer r.startTraffic(fork(rng))()
 	always := func() bool { return true }
-	r.inject(fork(rng), redisFaults(r.cluster.onSentinel), always)
+	r.inject(fork(rng), redisFaults(r.cluster.setup), always)
 
 	r.locked(func() { r.excuses.unavailable = time.Now().Add(forever) })
 	var redis sync.WaitGroup
 	var over atomic.Bool
 	redisRng := fork(rng)
-	redis.Go(func() { r.inject(redisRng, redisFaults(r.cluster.onSentinel), func() bool { return !over.Load() }) })
-	r.inject(fork(rng), outageFaults(), always)
+	redis.Go(func() { r.inject(redisRng, redisFaults(r.cluster.setup), func() bool { return !over.Load() }) })
+	r.inject(fork(rng), r.cluster.outageFaults(), always)
 	over.Store(true)
 	redis.Wait()
 

@@ -12,22 +12,25 @@ import (
 var (
 	soak     = flag.Duration("soak", 0, "how long TestSoak goes on beginning rounds; by default it runs one")
 	seed     = flag.Uint64("seed", 0, "the seed of the faults and operations; by default a new one")
-	database = flag.String("db", "", "mysql or postgres; by default both at once")
+	database = flag.String("db", "", "sqlite, mysql or postgres; by default all at once")
+	server   = flag.String("binary", "", "the tierfeed command to soak; by default one is built")
 	rate     = flag.Int("rate", 200, "requests a second, for each database")
 	noStamps = flag.Bool("nostamps", false, "soak a build that only deletes twice, and expect violations")
 )
 
 func TestSoak(t *testing.T) {
 	t.Parallel()
-	binary, databases := build(t, *noStamps), []string{testenv.MySQL, testenv.Postgres}
+	binary, databases := testenv.Binary(*server), []string{testenv.MySQL, testenv.Postgres, testenv.SQLite}
+	if binary == "" {
+		binary = build(t, *noStamps)
+	}
 	if *database != "" {
 		databases = []string{*database}
 	}
 	for _, kind := range databases {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			// The two start on different kinds of Redis, so that a round of each has every fault.
-			soakWith(t, Options{Binary: binary, Database: kind, Sentinel: kind == testenv.Postgres, Duration: *soak, NoStamps: *noStamps})
+			soakWith(t, Options{Binary: binary, Database: kind, Duration: *soak, NoStamps: *noStamps})
 		})
 	}
 }

@@ -49,7 +49,7 @@ func (r *run) startTraffic(rng *rand.Rand) (stop func()) {
 
 func (t *traffic) turn() {
 	// When writes queue up everywhere, most turns are dropped, or reads would starve them on a busy machine.
-	congested := slices.Min(t.writing[:]) >= maxWritesPerNode
+	congested := slices.Min(t.writing) >= maxWrites/t.cluster.size
 	if congested && t.rng.IntN(4) > 0 {
 		return
 	}
