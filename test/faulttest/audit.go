@@ -16,9 +16,7 @@ const (
 // each fact, and every node must show it to every viewer.
 func (o *operation) audit() {
 	o.pause(allowedLag + 10*time.Millisecond)
-	if slices.ContainsFunc(o.users, (*user).gone) {
-		o.awaitPurge()
-	}
+	o.awaitJobs()
 	for node := range o.cluster.size {
 		o.fixed = &route{node: node}
 		o.auditNode()
@@ -32,9 +30,9 @@ func (o *operation) audit() {
 	o.forget()
 }
 
-// awaitPurge gives erasure, which goes on in the background, time to remove reactions and follows.
-func (o *operation) awaitPurge() {
-	o.purged, o.probing = true, true
+// awaitJobs gives erasure and the recount of spaces, which go on in the background, time to end.
+func (o *operation) awaitJobs() {
+	o.settled, o.probing = true, true
 	defer func() { o.probing = false }()
 	limit := patience
 	if o.NoStamps {
@@ -68,10 +66,12 @@ func (o *operation) auditNode() {
 		for posts := range slices.Chunk(o.postsWhere(nil), largestBatch) {
 			o.readBatch(viewer, posts)
 		}
+		walk(spaceFeed(pick(o, o.spaces)), viewer)
 	}
 	for _, u := range o.users {
 		o.auditOwn(u)
-		walk(authorFeed(u), nil)
+		walk(authorFeed(u), o.someViewer())
+		o.readRequests(u)
 		walk(favoritesFeed(), u)
 		walk(followingFeed(), u)
 		o.readPeople(u, true)
@@ -79,5 +79,22 @@ func (o *operation) auditNode() {
 	}
 	for _, p := range o.postsWhere(nil) {
 		o.readDetail(p.author, p)()
+		if len(p.comments) > 0 {
+			o.auditThread(p)
+		}
+	}
+	for _, s := range o.spaces {
+		o.readMembers(o.admin, s)
+	}
+}
+
+func (o *operation) auditThread(p *post) {
+	for _, viewer := range []*user{p.author, o.someViewer()} {
+		o.readThread(newThreadWalk(viewer, p, nil, largestPage))
+	}
+	for _, c := range p.comments {
+		if len(c.replies()) > shownReplies {
+			o.readThread(newThreadWalk(p.author, p, c, largestPage))
+		}
 	}
 }

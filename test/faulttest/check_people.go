@@ -13,6 +13,9 @@ type profile struct {
 type relationStatus struct {
 	Following  bool `json:"following"`
 	FollowedBy bool `json:"followedBy"`
+	Requested  bool `json:"requested"`
+	Approved   bool `json:"approved"`
+	Blocking   bool `json:"blocking"`
 }
 
 type totals struct {
@@ -31,27 +34,40 @@ func (w window) checkNickname(u *user, nickname string) error {
 }
 
 func (w window) checkRelation(viewer, other *user, got relationStatus) error {
-	if !w.follows(viewer, other).allows(got.Following) || !w.follows(other, viewer).allows(got.FollowedBy) {
+	blocking := w.related(viewer, other, func(r relation, side int) bool { return r.blocks[side] })
+	want := []verdict{w.follows(viewer, other), w.follows(other, viewer), w.followIs(requested, viewer, other), w.followIs(approved, other, viewer), blocking}
+	if !slices.EqualFunc(want, []bool{got.Following, got.FollowedBy, got.Requested, got.Approved, got.Blocking}, verdict.allows) {
 		return fmt.Errorf("wrong relation: %s and %s are %+v", viewer, other, got)
 	}
 	return nil
 }
 
-// checkPeople checks a whole list of a user's followers, or of those whom they follow.
-func (w window) checkPeople(u *user, followers bool, got []profile) error {
-	if w.erased(u).yes {
-		return nil
-	}
+// A peopleList says whether a user belongs in one list of people.
+type peopleList func(window, *user) verdict
+
+func followersOf(u *user) peopleList {
+	return func(w window, other *user) verdict { return w.follows(other, u) }
+}
+
+func followedBy(u *user) peopleList {
+	return func(w window, other *user) verdict { return w.follows(u, other) }
+}
+
+func requestsTo(u *user) peopleList {
+	return func(w window, other *user) verdict { return w.followIs(requested, other, u) }
+}
+
+func membersOf(s *space) peopleList {
+	return func(w window, u *user) verdict { return w.member(s, u) }
+}
+
+// checkPeople checks a whole list.
+func (w window) checkPeople(belongs peopleList, got []profile) error {
 	known := 0
 	for _, other := range w.users {
-		from, to := u, other
-		if followers {
-			from, to = other, u
-		}
 		index := slices.IndexFunc(got, func(p profile) bool { return p.ID == other.name })
-		want := w.follows(from, to)
-		if want.yes = want.yes && w.erased(other).no; !want.allows(index >= 0) {
-			return fmt.Errorf("wrong people: that %s follows %s is shown as %t", from, to, index >= 0)
+		if !belongs(w, other).and(w.inGoodStanding(other)).allows(index >= 0) {
+			return fmt.Errorf("wrong people: that %s is in the list is shown as %t", other, index >= 0)
 		}
 		if index >= 0 {
 			known++
@@ -66,6 +82,19 @@ func (w window) checkPeople(u *user, followers bool, got []profile) error {
 	return nil
 }
 
+// counted is whether a post is in its author's totals, which follow its space in the background.
+func (w window) counted(p *post) verdict {
+	v := w.judge(p, nil, situation.listed)
+	if !w.settled {
+		inSpace := w.judge(p, nil, func(s situation) bool {
+			s.closed = false
+			return s.space != nil && s.listed()
+		})
+		v.yes, v.no = v.yes || inSpace.yes, v.no || inSpace.yes
+	}
+	return v
+}
+
 func (w window) checkTotals(u *user, got totals) error {
 	if w = w.lagging(); w.erased(u).yes {
 		return nil
@@ -77,7 +106,7 @@ func (w window) checkTotals(u *user, got totals) error {
 	}
 	for _, p := range w.posts {
 		if p.author == u {
-			listed := w.judge(p, nil, situation.listed)
+			listed := w.counted(p)
 			posts.count(listed)
 			likes.add(listed, w.reactionCount(p, like, nil))
 			favs.add(listed, w.reactionCount(p, fav, nil))

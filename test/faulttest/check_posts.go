@@ -21,6 +21,8 @@ type item struct {
 	AuthorNickname string    `json:"authorNickname"`
 	LikeCount      int       `json:"likeCount"`
 	FavoriteCount  int       `json:"favoriteCount"`
+	CommentCount   int       `json:"commentCount"`
+	Space          string    `json:"space"`
 	Liked          bool      `json:"liked"`
 	Faved          bool      `json:"faved"`
 	CoverImage     string    `json:"coverImage"`
@@ -84,7 +86,7 @@ func (w window) checkItem(viewer *user, it item) (sighting, error) {
 	}
 	explained := w.judge(p, viewer, func(s situation) bool {
 		same := s.seen() && it.Title == p.title(s.postState) && slices.Equal(it.Tags, s.tags) && it.Visible == s.visible &&
-			it.IsTop == s.pinned && it.PublishTime.IsZero() == s.draft && image == s.image
+			it.IsTop == s.pinned && it.PublishTime.IsZero() == s.draft && image == s.image && it.Space == s.space.String()
 		if same {
 			shown.as = s.postState
 		}
@@ -101,7 +103,8 @@ func (w window) checkItem(viewer *user, it item) (sighting, error) {
 	if it.AuthorID != p.author.name {
 		return shown, fmt.Errorf("wrong author: %s is by %s, not %s", p.name, p.author, it.AuthorID)
 	}
-	return shown, errors.Join(w.checkNickname(p.author, it.AuthorNickname), w.checkCounts(viewer, p, it.LikeCount, it.FavoriteCount))
+	return shown, errors.Join(w.checkNickname(p.author, it.AuthorNickname),
+		w.checkCounts(viewer, p, it.LikeCount, it.FavoriteCount), w.checkCommentCount(p.name, p.comments, it.CommentCount))
 }
 
 func (w window) checkCounts(viewer *user, p *post, likes, favs int) error {
@@ -169,7 +172,7 @@ func (w window) checkImage(shown sighting, found bool, content string) error {
 	signed := shown.imageQuery != ""
 	explained := w.judge(shown.post, nil, func(s situation) bool {
 		if found {
-			return s.imagesOpen() || signed && s.exists() && s.visible == shown.as.visible && s.status() == shown.status
+			return s.imagesOpen() || signed && s.exists() && s.visible == shown.as.visible && s.space == shown.as.space && s.status() == shown.status
 		}
 		// The status of a post that is taken down doesn't tell whether its author was suspended too.
 		unchanged := s.revision == shown.as.revision && s.status() == shown.status && !s.takenDown()

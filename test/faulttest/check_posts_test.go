@@ -101,7 +101,7 @@ func TestCountsAndFlags(t *testing.T) {
 	s.ack(s.bob.state.propose(userState{erased: true}))
 	s.wait(2 * time.Second)
 	expect(t, "", errors.Join(wrongIn(s.on(0), nil, with(0, false)), wrongIn(s.on(0), nil, with(1, false))))
-	s.purged = true
+	s.settled = true
 	expect(t, "wrong count", wrongIn(s.on(0), nil, with(1, false)))
 }
 
@@ -158,12 +158,12 @@ func TestPeople(t *testing.T) {
 	s.ack(s.bob.state.propose(userState{renames: 1}))
 	s.wait(2 * time.Second)
 	w, bob := s.on(1), profile{s.bob.name, s.bob.nickname(userState{renames: 1})}
-	expect(t, "", w.checkRelation(s.ann, s.bob, relationStatus{FollowedBy: true}))
+	expect(t, "", w.checkRelation(s.ann, s.bob, relationStatus{FollowedBy: true, Approved: true}))
 	expect(t, "wrong relation", w.checkRelation(s.ann, s.bob, relationStatus{}))
-	expect(t, "", w.checkPeople(s.ann, true, []profile{bob}))
-	expect(t, "wrong people", w.checkPeople(s.ann, true, nil))
-	expect(t, "wrong people", w.checkPeople(s.ann, true, []profile{bob, bob}))
-	expect(t, "stale profile", w.checkPeople(s.ann, true, []profile{{s.bob.name, s.bob.name}}))
+	expect(t, "", w.checkPeople(followersOf(s.ann), []profile{bob}))
+	expect(t, "wrong people", w.checkPeople(followersOf(s.ann), nil))
+	expect(t, "wrong people", w.checkPeople(followersOf(s.ann), []profile{bob, bob}))
+	expect(t, "stale profile", w.checkPeople(followersOf(s.ann), []profile{{s.bob.name, s.bob.name}}))
 	expect(t, "", w.checkTotals(s.ann, totals{Followers: 1, Posts: 5, Favs: 1}))
 	expect(t, "wrong totals", w.checkTotals(s.ann, totals{Followers: 1, Posts: 5}))
 }

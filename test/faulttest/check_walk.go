@@ -20,6 +20,24 @@ type page struct {
 	HeadCursor string `json:"headCursor"`
 }
 
+// A list is a page of anything but posts.
+type list[T any] struct {
+	Items      []T    `json:"items"`
+	NextCursor string `json:"nextCursor"`
+}
+
+// checkSpaceFound checks whether a list in a space was there. One in no space always is.
+func (w window) checkSpaceFound(viewer *user, s *space, found bool) error {
+	switch {
+	case w.mayRead(s, viewer).allows(found):
+		return nil
+	case found:
+		return fmt.Errorf("hidden space: %s is shown", s)
+	default:
+		return fmt.Errorf("lost list: that of the space %q is not found", s)
+	}
+}
+
 // A walk checks the pages of one pass through a feed. Every post has a key, and keys must fall.
 type walk struct {
 	feed

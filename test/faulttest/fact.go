@@ -62,12 +62,38 @@ func (f *fact[V]) judge(floor uint64, holds func(V) bool) (v verdict) {
 // compact forgets all but the latest value.
 func (f *fact[V]) compact() { f.base, f.versions = f.latest(), nil }
 
+// A span bounds a write's commit: it came after one position, and by another.
+type span struct{ after, by uint64 }
+
+// before is whether one write was committed before another.
+func (s span) before(other span) verdict {
+	return verdict{yes: s.after < other.by, no: s.by > other.after}
+}
+
 // A verdict says which answers to a question the history allows.
 type verdict struct{ yes, no bool }
 
 func (v *verdict) add(answer bool)        { v.yes, v.no = v.yes || answer, v.no || !answer }
 func (v verdict) allows(answer bool) bool { return answer && v.yes || !answer && v.no }
 func (v verdict) certain() bool           { return v.yes && !v.no }
+
+func (v verdict) not() verdict { return verdict{yes: v.no, no: v.yes} }
+
+// answers returns those that it allows.
+func (v verdict) answers() []bool {
+	switch {
+	case v.yes && v.no:
+		return []bool{true, false}
+	case v.yes:
+		return []bool{true}
+	default:
+		return []bool{false}
+	}
+}
+
+func surely(answer bool) verdict { return verdict{yes: answer, no: !answer} }
+
+func (v verdict) or(other verdict) verdict { return v.not().and(other.not()).not() }
 
 func (v verdict) and(other verdict) verdict {
 	return verdict{yes: v.yes && other.yes, no: v.no || other.no}

@@ -21,6 +21,8 @@ type feed struct {
 	admits func(situation) bool
 	// author, if set, is whose posts it holds.
 	author *user
+	// space, if set, must be readable, or the feed is not found.
+	space *space
 }
 
 func publicFeed() feed { return feed{path: "knowposts/feed?", admits: situation.listed} }
@@ -34,7 +36,15 @@ func tagFeed(tag string) feed {
 }
 
 func authorFeed(author *user) feed {
-	return feed{path: "knowposts/feed?author=" + author.name + "&", order: pinnedFirst, admits: situation.listed, author: author}
+	admits := func(s situation) bool { return s.inFeeds() && !s.closed }
+	return feed{path: "knowposts/feed?author=" + author.name + "&", order: pinnedFirst, admits: admits, author: author}
+}
+
+func spaceFeed(of *space) feed {
+	return feed{path: "knowposts/feed?space=" + of.name + "&", space: of, admits: func(s situation) bool {
+		s.member = s.member || s.admin
+		return s.space == of && (s.member || !s.closed) && s.inFeeds() && s.visible == "public"
+	}}
 }
 
 func mineFeed() feed {
@@ -50,7 +60,7 @@ func favoritesFeed() feed {
 }
 
 func followingFeed() feed {
-	return feed{path: "knowposts/following?", admits: func(s situation) bool { return s.follows && s.inFeeds() && s.visible != "unlisted" }}
+	return feed{path: "knowposts/following?", admits: func(s situation) bool { return s.inFeeds() && (s.follows || s.member && s.visible == "public") }}
 }
 
 func allTags() []string { return []string{"go", "sql", "redis"} }

@@ -26,7 +26,17 @@ func writeKinds() []kind {
 		writing("upload body", 4, (*operation).uploadBody),
 		writing("like", 50, func(o *operation) bool { return o.react(like) }),
 		writing("fav", 36, func(o *operation) bool { return o.react(fav) }),
-		writing("follow", 20, (*operation).follow),
+		writing("follow", 24, (*operation).follow),
+		writing("approve follows or not", 3, (*operation).switchApproval),
+		writing("approve", 5, (*operation).approve),
+		writing("remove follower", 4, (*operation).removeFollower),
+		writing("comment", 30, (*operation).comment),
+		writing("edit comment", 6, (*operation).editComment),
+		writing("delete comment", 10, (*operation).removeComment),
+		writing("take comment down", 4, (*operation).takeCommentDown),
+		writing("close or open space", 3, (*operation).switchSpace),
+		writing("join or leave space", 10, (*operation).switchMembership),
+		writing("move to space", 3, (*operation).move),
 		writing("block", 6, (*operation).block),
 		writing("rename", 5, (*operation).rename),
 		writing("takedown", 6, (*operation).takeDown),
@@ -51,6 +61,7 @@ func readKinds() []kind {
 		walking("public", 50, the(publicFeed()), anyone),
 		walking("tag", 20, func(o *operation) feed { return tagFeed(pick(o, allTags())) }, anyone),
 		walking("author", 30, func(o *operation) feed { return authorFeed(o.someUser()) }, anyone),
+		walking("space", 20, func(o *operation) feed { return spaceFeed(pick(o, o.spaces)) }, anyone),
 		walking("hot", 8, the(hotFeed()), anyone),
 		walking("mine", 16, the(mineFeed()), signedIn),
 		walking("drafts", 6, the(draftsFeed()), signedIn),
@@ -72,6 +83,20 @@ func readKinds() []kind {
 			return o.readRelation(u, o.someoneElse(u))
 		}},
 		{"people", 8, func(o *operation) bool { return o.readPeople(o.someUser(), o.chance(50)) }},
+		{"requests", 5, func(o *operation) bool { return o.readRequests(o.someUser()) }},
+		{"members", 5, func(o *operation) bool { return o.readMembers(o.someViewer(), pick(o, o.spaces)) }},
+		{"thread", 24, func(o *operation) bool {
+			c := o.someComment(nil)
+			return c != nil && o.readThread(o.someThreadWalk(o.someViewer(), c.post, nil)) && o.listed > 0
+		}},
+		{"replies", 8, func(o *operation) bool {
+			c := o.someComment(func(c *comment) bool { return c.root != nil })
+			return c != nil && o.readThread(o.someThreadWalk(o.someViewer(), c.post, c.root)) && o.listed > 0
+		}},
+		{"one comment", 10, func(o *operation) bool {
+			c := o.someComment(nil)
+			return c != nil && o.readComment(o.someViewer(), c)
+		}},
 		{"totals", 10, func(o *operation) bool { return o.readTotals(o.someUser()) }},
 	}
 }

@@ -1,6 +1,7 @@
 package faulttest
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,15 +18,17 @@ const (
 
 // model is all that has been written, and when each node became bound to show it.
 type model struct {
-	users []*user
-	posts []*post
-	pairs map[[2]*user]*pair
-	// serial numbers users, posts and reactions in the order they were made.
+	users  []*user
+	posts  []*post
+	spaces []*space
+	pairs  map[[2]*user]*pair
+	// serial numbers users, posts, comments, spaces and reactions in the order they were made.
 	serial int
 	// newestPublished is the latest publish time seen in any answer.
 	newestPublished int64
-	// purged says that erased users' reactions and follows must be gone by now.
-	purged bool
+	// settled says that the background jobs must have ended: erased users' reactions, comments and
+	// follows are gone, and authors' totals follow their posts' spaces.
+	settled bool
 
 	// The highest position acknowledged by any node, by each, and more than allowedLag ago.
 	acked     uint64
@@ -46,11 +49,13 @@ type user struct {
 	state       fact[userState]
 	// busy is set while an operation writes as or about the user.
 	busy bool
+	// switching is set while it is unknown whether the user approves follows.
+	switching bool
 }
 
 type userState struct {
-	suspended, erased bool
-	renames           int
+	suspended, erased, approves bool
+	renames                     int
 }
 
 type pair struct {
@@ -59,7 +64,59 @@ type pair struct {
 }
 
 // relation is indexed by the side of the user who acts.
-type relation struct{ follows, blocks [2]bool }
+type relation struct {
+	follows [2]follow
+	blocks  [2]bool
+}
+
+func (r relation) blocked() bool { return r.blocks[0] || r.blocks[1] }
+
+type followState int
+
+const (
+	unfollowed followState = iota
+	requested
+	plain
+	approved
+)
+
+type follow struct {
+	state followState
+	// made is set for a plain follow.
+	made *span
+}
+
+func (f follow) held() bool { return f.state >= plain }
+
+// opens is whether it lets its holder see a post for followers.
+func (f follow) opens(p *post) verdict {
+	if f.state == plain {
+		return f.made.before(p.publishing)
+	}
+	return surely(f.state == approved)
+}
+
+// A space is closed while only its members may read it.
+type space struct {
+	name    string
+	closed  fact[bool]
+	members map[*user]*fact[bool]
+	busy    bool
+}
+
+func (s *space) String() string {
+	if s == nil {
+		return ""
+	}
+	return s.name
+}
+
+func (s *space) member(u *user) *fact[bool] {
+	if s.members[u] == nil {
+		s.members[u] = &fact[bool]{}
+	}
+	return s.members[u]
+}
 
 type reaction int
 
@@ -80,6 +137,8 @@ type post struct {
 	published int64
 	// publishedAfter is the newest publish time that was known when this post's was asked for.
 	publishedAfter int64
+	publishing     span
+	comments       []*comment
 }
 
 // postState is zero until the post is created. Text and body are the revisions that last set them.
@@ -88,6 +147,32 @@ type postState struct {
 	live, draft, pinned, down bool
 	visible, image            string
 	tags                      []string
+	space                     *space
+}
+
+// A comment's parent is what it answers, and root its top-level comment. Both are nil for one of those.
+type comment struct {
+	// id is learnt from the first answer that shows it.
+	name, id     string
+	post         *post
+	author       *user
+	parent, root *comment
+	state        fact[commentState]
+}
+
+// commentState is zero until the comment is created. Text is the revision that last set it.
+type commentState struct {
+	revision, text int
+	live, down     bool
+}
+
+func (s commentState) stands() bool { return s.live && !s.down }
+
+func (c *comment) content(s commentState) string { return fmt.Sprintf("%s says %d", c.name, s.text) }
+func (c *comment) gone() bool                    { return !c.state.latest().live || c.author.gone() || c.post.gone() }
+
+func (c *comment) replies() []*comment {
+	return slices.DeleteFunc(slices.Clone(c.post.comments), func(other *comment) bool { return other.root != c })
 }
 
 func newModel() *model { return &model{pairs: map[[2]*user]*pair{}} }
@@ -104,6 +189,21 @@ func (m *model) addPost(author *user) *post {
 	p.name = fmt.Sprint("p", p.serial)
 	m.posts = append(m.posts, p)
 	return p
+}
+
+func (m *model) addComment(p *post, author *user, parent *comment) *comment {
+	c := &comment{name: fmt.Sprint("c", m.next()), post: p, author: author, parent: parent}
+	if parent != nil {
+		c.root = cmp.Or(parent.root, parent)
+	}
+	p.comments = append(p.comments, c)
+	return c
+}
+
+func (m *model) addSpace() *space {
+	s := &space{name: fmt.Sprint("s", m.next()), members: map[*user]*fact[bool]{}}
+	m.spaces = append(m.spaces, s)
+	return s
 }
 
 // pair returns what stands between two users, and the first one's side of it.
@@ -161,10 +261,13 @@ func (m *model) readWindow(node int, carried uint64, now time.Time) window {
 	return window{model: m, floor: max(m.aged, carried, m.ackedBy[node]), countFloor: max(m.aged, carried)}
 }
 
+// begin is the span of a write that is about to be sent.
+func (m *model) begin() span { return span{after: m.acked, by: unconfirmed} }
+
 // writeWindow is for a write about to be sent, which every node decides on the database's state.
 func (m *model) writeWindow() window { return window{model: m, floor: m.acked, countFloor: m.acked} }
 
-// forget drops history, deleted posts and erased users. Nothing may be in flight or lagging.
+// forget drops history, what was deleted, and erased users. Nothing may be in flight or lagging.
 // A post that comes back after this is caught as unknown.
 func (m *model) forget() {
 	m.posts = slices.DeleteFunc(m.posts, (*post).gone)
@@ -176,8 +279,17 @@ func (m *model) forget() {
 	for _, between := range m.pairs {
 		between.state.compact()
 	}
+	for _, s := range m.spaces {
+		s.closed.compact()
+		for u, member := range s.members {
+			if member.compact(); !member.latest() || u.gone() {
+				delete(s.members, u)
+			}
+		}
+	}
 	for _, p := range m.posts {
 		p.state.compact()
+		p.forgetComments()
 		for _, reactions := range p.reactions {
 			for by, held := range reactions {
 				if held.compact(); by.gone() || held.latest() == 0 {
@@ -186,5 +298,18 @@ func (m *model) forget() {
 			}
 		}
 	}
-	m.purged = false
+	m.settled = false
+}
+
+// forgetComments keeps a deleted comment while it has replies.
+func (p *post) forgetComments() {
+	kept := map[*comment]bool{}
+	for _, c := range p.comments {
+		if c.state.compact(); c.gone() {
+			c.state.base.live = false
+		} else {
+			kept[c], kept[c.root] = true, true
+		}
+	}
+	p.comments = slices.DeleteFunc(p.comments, func(c *comment) bool { return !kept[c] })
 }

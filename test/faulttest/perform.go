@@ -16,11 +16,13 @@ const (
 	maxWrites = 6
 	// copies is how many of one write may be sent at once.
 	copies = 3
+
+	idempotencyKey = "Idempotency-Key"
 )
 
 type write struct {
 	request
-	// about names the posts and users in whose histories it belongs.
+	// about names the things in whose histories it belongs.
 	about string
 	// change is the value that it gives to a fact, if any.
 	change proposal
@@ -34,6 +36,7 @@ type outcome struct {
 	accepted []answer
 	// doubted says that some attempt may have happened without saying so.
 	doubted bool
+	span    span
 }
 
 // perform sends a write, at times in copies to all nodes at once, and repeats it until it has a plain answer.
@@ -49,7 +52,7 @@ func (o *operation) perform(w write) (outcome, bool) {
 		allows = w.allows
 	}
 
-	result := outcome{window: o.writeWindow()}
+	result := outcome{window: o.writeWindow(), span: o.begin()}
 	nodes := []int{o.writeNode()}
 	if o.chance(15) {
 		nodes = o.rng.Perm(copies)
@@ -78,23 +81,24 @@ func (o *operation) perform(w write) (outcome, bool) {
 			return result, false
 		}
 	}
-	o.conclude(w.change, result)
+	// A write with a key is never refused once it has happened.
+	result.doubted = result.doubted && (len(result.accepted) > 0 || w.header[idempotencyKey] == "")
+	o.conclude(w.change, &result)
 	return result, len(result.accepted) > 0
 }
 
 // conclude leaves a change unconfirmed if it was refused after an attempt that may have happened.
-func (o *operation) conclude(change proposal, result outcome) {
+func (o *operation) conclude(change proposal, result *outcome) {
 	if !o.insistent {
 		o.report.Writes++
 	}
-	seq := uint64(unconfirmed)
 	for _, got := range result.accepted {
-		seq, o.written = min(seq, got.position.Seq), got
+		result.span.by, o.written = min(result.span.by, got.position.Seq), got
 	}
 	switch {
 	case change == nil:
 	case len(result.accepted) > 0:
-		change.confirm(seq)
+		change.confirm(result.span.by)
 	case !result.doubted:
 		change.withdraw()
 	}

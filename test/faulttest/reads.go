@@ -80,11 +80,16 @@ func readJSON[T any](o *operation, viewer *user, path string, check func(window,
 	})
 }
 
-// readPost is a read of one post, which may be hidden.
+// readPost is a read of one post.
 func readPost[T any](o *operation, viewer *user, p *post, path string, check func(window, T) error) bool {
-	return o.read(viewer, path+p.id, true, func(w window, got answer) error {
+	return readIf(o, viewer, path+p.id, func(w window, found bool) error { return w.checkFound(viewer, p, found) }, check)
+}
+
+// readIf is a read of something that may be hidden.
+func readIf[T any](o *operation, viewer *user, path string, checkFound func(window, bool) error, check func(window, T) error) bool {
+	return o.read(viewer, path, true, func(w window, got answer) error {
 		var value T
-		if err := w.checkFound(viewer, p, got.ok()); err != nil || !got.ok() {
+		if err := checkFound(w, got.ok()); err != nil || !got.ok() {
 			return err
 		}
 		if err := got.decode(&value); err != nil {
@@ -148,7 +153,8 @@ func (o *operation) readBatch(viewer *user, posts []*post) bool {
 }
 
 func (o *operation) readPage(k *walk, paging string) (got page, ok bool) {
-	ok = readJSON(o, k.viewer, fmt.Sprintf("%ssize=%d%s", k.path, k.size, paging), func(w window, p page) error {
+	checkFound := func(w window, found bool) error { return w.checkSpaceFound(k.viewer, k.space, found) }
+	ok = readIf(o, k.viewer, fmt.Sprintf("%ssize=%d%s", k.path, k.size, paging), checkFound, func(w window, p page) error {
 		got, o.listed = p, o.listed+len(p.Items)
 		return k.check(w, p)
 	})
@@ -189,13 +195,47 @@ func (o *operation) readRelation(viewer, other *user) bool {
 }
 
 func (o *operation) readPeople(u *user, followers bool) bool {
-	path := "relation/following"
+	path, belongs := "relation/following", followedBy(u)
 	if followers {
-		path = "relation/followers"
+		path, belongs = "relation/followers", followersOf(u)
 	}
 	return readJSON(o, o.admin, path+"?limit=50&userId="+u.name, func(w window, got []profile) error {
-		return w.checkPeople(u, followers, got)
+		if w.erased(u).yes {
+			return nil
+		}
+		return w.checkPeople(belongs, got)
 	})
+}
+
+func (o *operation) readRequests(u *user) bool {
+	return readJSON(o, u, "relation/requests?size=50", func(w window, got list[profile]) error { return w.checkPeople(requestsTo(u), got.Items) })
+}
+
+func (o *operation) readMembers(viewer *user, s *space) bool {
+	return readIf(o, viewer, "spaces/"+s.name+"/members?size=50",
+		func(w window, found bool) error { return w.checkSpaceFound(viewer, s, found) },
+		func(w window, got list[profile]) error { return w.checkPeople(membersOf(s), got.Items) })
+}
+
+// readThread follows cursors to the end, or until the thread is hidden.
+func (o *operation) readThread(k *threadWalk) bool {
+	for cursor := ""; ; {
+		path := fmt.Sprintf("%ssize=%d&cursor=%s", k.path(), k.size, cursor)
+		cursor = ""
+		ok := readIf(o, k.viewer, path, k.checkFound, func(w window, got list[shownComment]) error {
+			cursor, o.listed = got.NextCursor, o.listed+len(got.Items)
+			return k.check(w, got)
+		})
+		if !ok || cursor == "" || !o.insistent && !o.linger(150*time.Millisecond) {
+			return ok
+		}
+	}
+}
+
+func (o *operation) readComment(viewer *user, c *comment) bool {
+	return readIf(o, viewer, "comments/"+c.id,
+		func(w window, found bool) error { return w.checkCommentFound(viewer, c, found) },
+		func(w window, got shownComment) error { return w.checkLoneComment(viewer, c, got) })
 }
 
 func (o *operation) readTotals(u *user) bool {

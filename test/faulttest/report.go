@@ -96,7 +96,7 @@ type history struct{ events []event }
 type event struct {
 	at   time.Time
 	text string
-	// about names the posts and users whom it concerns.
+	// about names the posts, users, comments and spaces that it concerns.
 	about string
 	fault bool
 }
@@ -112,9 +112,9 @@ func (h *history) add(e event) {
 	h.events = append(h.events, e)
 }
 
-// explain follows a violation with the writes to the posts and users that it names, and the faults.
+// explain follows a violation with the writes to the things that it names, and the faults.
 func (h *history) explain(violation string, now time.Time) string {
-	names := regexp.MustCompile(`\b[pu]\d+\b`)
+	names := regexp.MustCompile(`\b[pucs]\d+\b`)
 	named := names.FindAllString(violation, -1)
 	var lines []string
 	for _, e := range h.events {

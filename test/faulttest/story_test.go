@@ -41,6 +41,7 @@ func (s *story) ack(change proposal) {
 func (s *story) create(author *user) *post {
 	p := s.addPost(author)
 	p.id, p.published = "id-"+p.name, int64(p.serial)
+	p.publishing = span{s.seq, s.seq + 1}
 	s.ack(p.state.propose(postState{revision: 1, text: 1, body: 1, live: true, visible: "public"}))
 	return p
 }
@@ -69,7 +70,7 @@ func (s *story) relate(a, b *user, edit func(r *relation, side int)) {
 	s.ack(between.state.propose(r))
 }
 
-func following(r *relation, side int) { r.follows[side] = true }
+func following(r *relation, side int) { r.follows[side].state = approved }
 func blocking(r *relation, side int)  { r.blocks[side] = true }
 
 // show is the post's latest state as an item, with no reactions.
@@ -77,7 +78,7 @@ func show(p *post) item {
 	s := p.state.latest()
 	return item{
 		ID: p.id, Title: p.title(s), Tags: s.tags, Visible: s.visible, Status: "published", IsTop: s.pinned,
-		PublishTime: time.UnixMicro(p.published), AuthorID: p.author.name, AuthorNickname: p.author.name,
+		PublishTime: time.UnixMicro(p.published), AuthorID: p.author.name, AuthorNickname: p.author.name, Space: s.space.String(),
 	}
 }
 

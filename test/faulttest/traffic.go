@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	userCount = 14
+	userCount, spaceCount = 14, 3
 	// Between these, the public feed is longer than a page and the model stays small.
 	minPosts, maxPosts = 100, 160
 	maxOperations      = 600
@@ -101,17 +101,22 @@ func shuffled[T any](rng *rand.Rand, list []T) []T {
 
 func fork(rng *rand.Rand) *rand.Rand { return rand.New(rand.NewPCG(rng.Uint64(), rng.Uint64())) }
 
-// populate makes the users, and their first posts, reactions and follows.
+// populate makes the users and spaces, and the first posts, comments, reactions and follows.
 func (o *operation) populate() {
+	others := []func(*operation) bool{func(o *operation) bool { return o.react(fav) }, (*operation).follow, (*operation).comment}
 	for range userCount {
 		o.join()
 	}
+	for range spaceCount {
+		s := o.addSpace()
+		o.setClosed(s, s == o.spaces[0])
+	}
+	for range userCount {
+		o.withActor((*operation).switchMembership)
+		o.withActor((*operation).switchApproval)
+	}
 	for i := 0; i < minPosts && o.ctx.Err() == nil; i++ {
 		o.withActor((*operation).create)
-		if i%2 == 0 {
-			o.withActor(func(o *operation) bool { return o.react(fav) })
-		} else {
-			o.withActor((*operation).follow)
-		}
+		o.withActor(others[i%len(others)])
 	}
 }

@@ -14,6 +14,10 @@ type situation struct {
 	postState
 	author                       userState
 	own, admin, follows, blocked bool
+	// opened says that the viewer's follow covers the post, if that is for followers.
+	opened bool
+	// closed and member are about the post's space.
+	closed, member bool
 }
 
 func (s situation) exists() bool    { return s.live && !s.author.erased }
@@ -27,19 +31,24 @@ func (s situation) seen() bool {
 		return true
 	case s.draft || s.visible == "private":
 		return false
-	case s.takenDown():
-		return s.admin
+	case s.admin:
+		return true
 	default:
-		return !s.blocked && (s.visible != "followers" || s.follows)
+		return !s.takenDown() && !s.blocked && (!s.closed || s.member) && (s.visible != "followers" || s.opened)
 	}
 }
 
 // imagesOpen is for an anonymous viewer's situation.
 func (s situation) imagesOpen() bool { return s.seen() || s.exists() && s.draft && !s.takenDown() }
 
-// inFeeds leaves it to the feed to say which visibilities it takes.
-func (s situation) inFeeds() bool { return s.seen() && !s.draft && !s.takenDown() }
-func (s situation) listed() bool  { return s.inFeeds() && s.visible == "public" }
+// inFeeds leaves it to the feed to say whether it takes posts for followers or members. Feeds show
+// an admin no more than others.
+func (s situation) inFeeds() bool {
+	s.admin = false
+	return s.seen() && !s.draft && !s.takenDown() && (s.visible == "public" || s.visible == "followers")
+}
+
+func (s situation) listed() bool { return s.inFeeds() && s.visible == "public" && !s.closed }
 
 func (s situation) status() string {
 	switch {
@@ -62,14 +71,41 @@ func (w window) judge(p *post, viewer *user, holds func(situation) bool) (v verd
 		relations = between.state.possible(w.floor)
 	}
 	for _, s.postState = range p.state.possible(w.floor) {
+		closed, member := w.closed(s.space).answers(), w.member(s.space, viewer).answers()
 		for _, s.author = range p.author.state.possible(w.floor) {
 			for _, r := range relations {
-				s.follows, s.blocked = r.follows[side], r.blocks[0] || r.blocks[1]
-				v.add(holds(s))
+				s.follows, s.blocked = r.follows[side].held(), r.blocked()
+				for _, s.opened = range r.follows[side].opens(p).answers() {
+					for _, s.closed = range closed {
+						for _, s.member = range member {
+							v.add(holds(s))
+						}
+					}
+				}
 			}
 		}
 	}
 	return v
+}
+
+func isSet(value bool) bool { return value }
+
+func (w window) closed(s *space) verdict {
+	if s == nil {
+		return surely(false)
+	}
+	return s.closed.judge(w.floor, isSet)
+}
+
+func (w window) member(s *space, u *user) verdict {
+	if s == nil || s.members[u] == nil {
+		return surely(false)
+	}
+	return s.members[u].judge(w.floor, isSet)
+}
+
+func (w window) mayRead(s *space, u *user) verdict {
+	return w.closed(s).not().or(w.member(s, u)).or(surely(u != nil && u.admin))
 }
 
 // lagging is the window for what others did to a count.
@@ -85,10 +121,15 @@ func (w window) erased(u *user) verdict {
 	return u.state.judge(w.floor, func(s userState) bool { return s.erased })
 }
 
-// remains is whether a user's reactions and follows still count. Erasure removes them bit by bit.
+// inGoodStanding is whether a user is neither suspended nor erased.
+func (w window) inGoodStanding(u *user) verdict {
+	return u.state.judge(w.floor, func(s userState) bool { return !s.suspended && !s.erased })
+}
+
+// remains is whether a user's reactions, comments and follows still count. Erasure removes them bit by bit.
 func (w window) remains(u *user) verdict {
 	erased := w.erased(u)
-	return verdict{yes: erased.no || !w.purged, no: erased.yes}
+	return verdict{yes: erased.no || !w.settled, no: erased.yes}
 }
 
 // holds is whether a user holds a reaction. Reactions go with their post.
@@ -113,8 +154,52 @@ func (w window) reactionCount(p *post, kind reaction, viewer *user) (t tally) {
 	return t
 }
 
-func (w window) follows(from, to *user) verdict {
+// related puts a question to what stands between two users. Side is the first one's.
+func (w window) related(from, to *user, holds func(r relation, side int) bool) verdict {
 	between, side := w.pair(from, to)
-	v := between.state.judge(w.floor, func(r relation) bool { return r.follows[side] })
+	v := between.state.judge(w.floor, func(r relation) bool { return holds(r, side) })
 	return v.and(w.remains(from)).and(w.remains(to))
+}
+
+func (w window) follows(from, to *user) verdict {
+	return w.related(from, to, func(r relation, side int) bool { return r.follows[side].held() })
+}
+
+func (w window) followIs(state followState, from, to *user) verdict {
+	return w.related(from, to, func(r relation, side int) bool { return r.follows[side].state == state })
+}
+
+func (w window) blocked(viewer, other *user) verdict {
+	if viewer == nil {
+		return surely(false)
+	}
+	return w.related(viewer, other, func(r relation, _ int) bool { return r.blocked() })
+}
+
+// stands is whether a comment counts. Comments go with their post.
+func (w window) stands(c *comment) verdict {
+	v := c.state.judge(w.floor, commentState.stands).and(w.remains(c.author))
+	v.no = v.no || w.judge(c.post, nil, situation.exists).no
+	return v
+}
+
+// inThread is whether a comment has a place in its thread, as a deleted one does while it has replies.
+func (w window) inThread(c *comment) verdict {
+	v := w.stands(c)
+	for _, reply := range c.replies() {
+		v = v.or(w.stands(reply))
+	}
+	return v
+}
+
+// heard is whether a viewer is shown a user's comments and acts.
+func (w window) heard(viewer, u *user) verdict {
+	return w.inGoodStanding(u).and(w.blocked(viewer, u).not())
+}
+
+func (w window) commentCount(comments []*comment) (t tally) {
+	for _, c := range comments {
+		t.count(w.stands(c))
+	}
+	return t
 }

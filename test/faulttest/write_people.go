@@ -73,33 +73,78 @@ func (o *operation) erase() bool {
 	return o.join() && o.changeUser(s, req, http.StatusNoContent)
 }
 
-func (o *operation) follow() bool {
-	on := o.chance(60)
-	return o.relate(o.someoneElse(o.actor), "follow", on, func(r *relation, side int) (was bool) {
-		was, r.follows[side] = r.follows[side], on
-		return was
+// switchApproval waits for nobody: it is left out while someone's follow depends on the setting.
+func (o *operation) switchApproval() bool {
+	busy := slices.ContainsFunc(o.users, func(u *user) bool {
+		between, _ := o.pair(o.actor, u)
+		return between.busy
 	})
+	if busy {
+		return false
+	}
+	o.actor.switching = true
+	defer func() { o.actor.switching = false }()
+	s := o.actor.state.latest()
+	s.approves = !s.approves
+	body := map[string]any{"approveFollows": s.approves}
+	return o.changeUser(s, request{method: http.MethodPatch, path: "profile", as: o.actor, body: body}, http.StatusOK)
+}
+
+// someoneWho prefers a user whose relation with the actor fits. Side is the actor's.
+func (o *operation) someoneWho(fits func(r relation, side int) bool) (other *user, found bool) {
+	for _, u := range shuffled(o.rng, slices.Clone(o.users)) {
+		if between, side := o.pair(o.actor, u); !u.gone() && fits(between.state.latest(), side) {
+			return u, true
+		}
+	}
+	return o.someoneElse(o.actor), false
+}
+
+func (o *operation) follow() bool {
+	other, made := o.someoneElse(o.actor), o.begin()
+	if o.chance(30) {
+		return o.relate(other, "unfollow", nil, func(r *relation, side int) { r.follows[side] = follow{} })
+	}
+	return !other.switching && o.relate(other, "follow", &made, func(r *relation, side int) {
+		switch f := &r.follows[side]; {
+		case f.held():
+		case other.state.latest().approves:
+			f.state = requested
+		default:
+			*f = follow{plain, &made}
+		}
+	})
+}
+
+// approve takes a request if there is one, and else a plain follow.
+func (o *operation) approve() bool {
+	other, found := o.someoneWho(func(r relation, side int) bool { return r.follows[1-side].state == requested })
+	if !found {
+		other, _ = o.someoneWho(func(r relation, side int) bool { return r.follows[1-side].state == plain })
+	}
+	return o.relate(other, "approve", nil, func(r *relation, side int) {
+		if r.follows[1-side].state != unfollowed {
+			r.follows[1-side] = follow{state: approved}
+		}
+	})
+}
+
+func (o *operation) removeFollower() bool {
+	other, _ := o.someoneWho(func(r relation, side int) bool { return r.follows[1-side].state != unfollowed })
+	return o.relate(other, "remove", nil, func(r *relation, side int) { r.follows[1-side] = follow{} })
 }
 
 // block keeps blocks few: a user who holds one lifts it.
 func (o *operation) block() bool {
-	other, on := o.someoneElse(o.actor), true
-	held := slices.IndexFunc(o.users, func(u *user) bool {
-		between, side := o.pair(o.actor, u)
-		return !u.gone() && between.state.latest().blocks[side]
-	})
-	if held >= 0 {
-		other, on = o.users[held], false
+	other, held := o.someoneWho(func(r relation, side int) bool { return r.blocks[side] })
+	if held {
+		return o.relate(other, "unblock", nil, func(r *relation, side int) { r.blocks[side] = false })
 	}
-	return o.relate(other, "block", on, func(r *relation, side int) (was bool) {
-		if was, r.blocks[side] = r.blocks[side], on; on {
-			r.follows = [2]bool{}
-		}
-		return was
-	})
+	return o.relate(other, "block", nil, func(r *relation, side int) { r.blocks[side], r.follows = true, [2]follow{} })
 }
 
-func (o *operation) relate(other *user, act string, on bool, apply func(r *relation, side int) (was bool)) bool {
+// relate sets made, unless that is nil, to the write's span.
+func (o *operation) relate(other *user, act string, made *span, apply func(r *relation, side int)) bool {
 	between, side := o.pair(o.actor, other)
 	if between.busy {
 		return false
@@ -107,31 +152,32 @@ func (o *operation) relate(other *user, act string, on bool, apply func(r *relat
 	between.busy = true
 	defer func() { between.busy = false }()
 
-	if !on {
-		act = "un" + act
-	}
-	r := between.state.latest()
+	before := between.state.latest()
+	r := before
 	w := write{about: fmt.Sprintf("%s and %s", o.actor, other), want: http.StatusOK}
 	w.request = request{method: http.MethodPost, path: "relation/" + act + "?toUserId=" + other.name, as: o.actor}
-	var changes verdict
-	if act == "follow" && (r.blocks[0] || r.blocks[1]) {
+	if act == "follow" && r.blocked() {
 		w.want = http.StatusForbidden
 	} else {
-		changes.add(apply(&r, side) != on)
+		apply(&r, side)
 		w.change = between.state.propose(r)
 	}
 	w.allows = func(in window, status int) bool {
 		erased := in.erased(other)
-		return status == w.want && (erased.no || !on) || status == http.StatusNotFound && erased.yes
+		return status == w.want && erased.no || status == http.StatusNotFound && erased.yes
 	}
 	result, ok := o.perform(w)
+	if made != nil {
+		*made = result.span
+	}
 	if !ok {
 		return false
 	}
-	if err := result.checkChanged(changes); err != nil && !result.erased(other).yes {
-		o.violation(err, w.request, result.accepted[0])
+	if err := result.checkChanged(surely(r != before)); err != nil && !result.erased(other).yes {
+		o.violation(fmt.Errorf("%w to %s", err, w.about), w.request, result.accepted[0])
 	}
 	o.followUp(func() { o.readRelation(other, o.actor) })
 	o.followUp(func() { o.walk(pick(o, []feed{followingFeed(), authorFeed(other)}), o.actor, 10, 1) })
+	o.followUp(func() { o.walk(pick(o, []feed{followingFeed(), authorFeed(o.actor)}), other, 10, 1) })
 	return true
 }

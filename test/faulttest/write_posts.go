@@ -32,12 +32,19 @@ func (o *operation) create() bool {
 	}
 	p := o.addPost(o.actor)
 	s := postState{revision: 1, text: 1, body: 1, live: true, draft: o.chance(20), visible: o.someVisibility(), tags: o.someTags()}
+	if o.chance(40) {
+		s.space = o.someJoinedSpace()
+	}
+	p.publishing = o.begin()
 	w := write{about: p.describe(s), change: p.state.propose(s), want: http.StatusCreated}
 	w.request = request{
-		method: http.MethodPost, path: "knowposts", as: o.actor, header: map[string]string{"Idempotency-Key": p.name},
-		body: map[string]any{"title": p.title(s), "content": p.content(s), "tags": s.tags, "visible": s.visible, "draft": s.draft},
+		method: http.MethodPost, path: "knowposts", as: o.actor, header: map[string]string{idempotencyKey: p.name},
+		body: map[string]any{"title": p.title(s), "content": p.content(s), "tags": s.tags, "visible": s.visible, "draft": s.draft, "space": s.space.String()},
 	}
 	result, ok := o.perform(w)
+	if !s.draft {
+		p.publishing = result.span
+	}
 	for _, got := range result.accepted {
 		var it item
 		err := got.decode(&it)
@@ -56,13 +63,17 @@ func (o *operation) revise(p *post, change func(s *postState, path string) reque
 	if p == nil {
 		return false
 	}
-	s := p.state.latest()
+	before := p.state.latest()
+	s := before
 	s.revision++
 	req := change(&s, "knowposts/"+p.id)
 	if req.as == nil {
 		req.as = o.actor
 	}
-	_, ok := o.perform(write{request: req, about: p.describe(s), change: p.state.propose(s), want: http.StatusNoContent})
+	result, ok := o.perform(write{request: req, about: p.describe(s), change: p.state.propose(s), want: http.StatusNoContent})
+	if before.draft && !s.draft {
+		p.publishing = result.span
+	}
 	return ok && o.lookAgain(p)
 }
 
@@ -94,9 +105,9 @@ func (o *operation) pin() bool {
 }
 
 func (o *operation) publish() bool {
-	p := o.ownPost(func(s postState) bool { return s.draft })
+	p := o.ownPost(func(s postState) bool { return s.draft && (s.space == nil || s.space.member(o.actor).latest()) })
 	ok := o.revise(p, func(s *postState, path string) request {
-		s.draft, p.publishedAfter = false, o.newestPublished
+		s.draft, p.publishedAfter, p.publishing = false, o.newestPublished, o.begin()
 		return request{method: http.MethodPost, path: path + "/publish"}
 	})
 	// Until its time is known, no feed is bound to show it.
@@ -222,4 +233,6 @@ func (o *operation) setReaction(p *post, kind reaction, on bool, changes verdict
 	return result, ok
 }
 
-func (p *post) describe(s postState) string { return fmt.Sprintf("%s becomes %+v", p.name, s) }
+func (p *post) describe(s postState) string {
+	return fmt.Sprintf("%s in %q becomes %+v", p.name, s.space, s)
+}
