@@ -79,11 +79,6 @@ func (p *tab) retype(name, text string) {
 		text, ".form [name="+name+"]"))
 }
 
-func (p *tab) chooseAudience(visible string) {
-	p.t.Helper()
-	evaluate[bool](p, script(`((e) => (e.value = %s, e.dispatchEvent(new Event("input"))))(document.querySelector("[name=visible]"))`, visible))
-}
-
 func (p *tab) pick(name string, content []byte) {
 	p.t.Helper()
 	file := filepath.Join(p.t.TempDir(), name)
@@ -544,7 +539,7 @@ func privateImages(t *testing.T, site *apptest.Site, w writer) {
 	w.reload()
 	w.seeImage(".thumbnail:nth-child(1) img")
 	w.seeImage(".thumbnail:nth-child(2) img")
-	w.chooseAudience("public")
+	w.selectOption("visible", "public")
 	w.click(".editor [type=submit]")
 	w.see(".post h1", "Private")
 	images := w.api.Detail(id).Images
@@ -646,7 +641,7 @@ func lostCreateThenPrivate(_ *testing.T, _ *apptest.Site, w writer) {
 	w.see(".editor .failure", "")
 	lost.end()
 	w.retype("content", "Private words")
-	w.chooseAudience("private")
+	w.selectOption("visible", "private")
 	w.click(".editor [type=submit]")
 	w.see(".post .prose", "Private words")
 	w.stored(w.has(1, 0)[0].ID, "private", "Private words")

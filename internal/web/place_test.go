@@ -93,11 +93,12 @@ func TestTheReaderKeepsTheirPlace(t *testing.T) {
 			p.see(cardOf(id)+" .like[aria-pressed=true]", "1")
 			eventually(t, "the like was saved", func() bool { return site.User("bob").Detail(id).Liked })
 		},
-		"when a poll finds that the token has stopped working": func(_ *testing.T, _ *apptest.Site, proxy *proxy, p *tab, _ string) {
+		"when a look for new posts finds that the token has stopped working": func(_ *testing.T, site *apptest.Site, proxy *proxy, p *tab, _ string) {
 			p.click("[name=sign-in]")
 			p.pasteToken("bob")
 			p.seeFar()
 			proxy.injectOnce(spoilToken, `since=`)
+			site.User("ann").Publish("Newer")
 			p.see("[name=sign-in]", "")
 		},
 		"when a like finds that the token has stopped working": func(t *testing.T, site *apptest.Site, proxy *proxy, p *tab, id string) {

@@ -8,6 +8,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"regexp"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -43,6 +44,8 @@ type proxy struct {
 	nodes  []*apptest.Node
 	turn   atomic.Int64
 	closed chan struct{}
+	// streams counts the live streams that are open.
+	streams atomic.Int64
 
 	mu     sync.Mutex
 	faults []*fault
@@ -131,6 +134,10 @@ func (p *proxy) faultFor(r *http.Request) *fault {
 func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	f := p.faultFor(r)
 	if f == nil {
+		if strings.HasSuffix(r.URL.Path, "/live") {
+			p.streams.Add(1)
+			defer p.streams.Add(-1)
+		}
 		p.forward(w, r)
 		return
 	}

@@ -81,7 +81,7 @@ func likeMadeTwice(_ *testing.T, site *apptest.Site, proxy *proxy, p *tab) {
 	p.pasteToken("bob")
 	list.wait()
 	like.end()
-	p.until(`sessionStorage["tierfeed.choices.bob"] === "{}"`)
+	p.until(`sessionStorage["tierfeed.unsent.bob"] === "{}"`)
 	list.end()
 	p.see(".like[aria-pressed=true]", "1")
 }

@@ -20,6 +20,8 @@ const { outputFiles, metafile } = await build({
   charset: "utf8",
   bundle: true,
   splitting: true,
+  // esbuild makes a file for each set of lazy parts that share code. If all share the shell, the first load is one file.
+  inject: ["src/shell.tsx"],
   minify: true,
   metafile: true,
   write: false,
