@@ -169,12 +169,6 @@ export const en = {
   key: "Key",
   hits: "Hits",
   level: "Level",
-  reports: "Reports",
-  noReports: "Nothing has been reported.",
-  reportedBy: (user: string) => `Reported by ${user}`,
-  unavailablePost: (id: string) => `Post ${id} (deleted or private)`,
-  takeDown: "Take down",
-  restore: "Restore",
 };
 
 export type Text = typeof en;

@@ -171,10 +171,4 @@ export const zh: Text = {
   key: "键",
   hits: "命中",
   level: "等级",
-  reports: "举报",
-  noReports: "暂无举报。",
-  reportedBy: (user) => `由 ${user} 举报`,
-  unavailablePost: (id) => `帖子 ${id}（已删除或不公开）`,
-  takeDown: "下架",
-  restore: "恢复",
 };
