@@ -26,8 +26,8 @@ func TestSpaces(t *testing.T) {
 
 func (p *tab) selectOption(name, value string) {
 	p.t.Helper()
-	p.until(script(`((e) => e && (e.parentElement.value = e.value, e.parentElement.dispatchEvent(new Event("input"))))(document.querySelector(%s))`,
-		`[name=`+name+`] option[value="`+value+`"]`))
+	p.until(script(`((e, value) => e && (e.value = value, e.value === value) && e.dispatchEvent(new Event("input")))(document.querySelector(%s), %s)`,
+		"select[name="+name+"]", value))
 }
 
 func setUpSpace(t *testing.T, site *apptest.Site, p *tab) {
@@ -81,7 +81,7 @@ func useSpace(t *testing.T, site *apptest.Site, p *tab) {
 	p.load("")
 	p.click(`nav a[href="#/spaces"]`)
 	p.click(".space-card a")
-	p.click("[name=join]")
+	p.click("[name=join][aria-busy=false]")
 	p.pasteToken("ann")
 	p.see(".space", "1 member")
 
@@ -91,7 +91,7 @@ func useSpace(t *testing.T, site *apptest.Site, p *tab) {
 	p.click(".editor [type=submit]")
 	p.click(".post .space-link")
 	p.see(".card", "Generics")
-	p.click("[name=leave]")
+	p.click("[name=leave][aria-busy=false]")
 	p.see(".space", "0 members")
 
 	p.goTo("#/write")

@@ -99,6 +99,7 @@ function Tabs(): VNode {
   const here = route.view === "list" ? route.list.replace("drafts", "mine") : route.view;
   const spaces = store.spaces.listed.value.slice(0, spacesInSidebar);
   const [menuOpen, setMenuOpen] = useState(false);
+  useEffect(() => setMenuOpen(false), [route]);
   useEffect(() => {
     if (!menuOpen) return;
     const close = (event: Event): unknown =>

@@ -27,13 +27,16 @@ import { Byline } from "./card";
 import { useLiveCounts } from "./live-counts";
 import { ProseBy, useRenderer } from "./prose";
 
-const Comments = lazy(async () => (await import("../thread/comments")).Comments);
-const StrandedDrafts = lazy(async () => (await import("../thread/comments")).StrandedDrafts);
+const commentsCode = () => import("../thread/comments");
+const Comments = lazy(async () => (await commentsCode()).Comments);
+const StrandedDrafts = lazy(async () => (await commentsCode()).StrandedDrafts);
 const ModeratorTools = lazy(async () => (await import("../spaces/moderator-tools")).ModeratorTools);
 
 export function PostPage({ id, commentId }: { id: string; commentId?: string }): VNode {
   const { t, api, store, visits } = useApp();
   const renderer = useRenderer();
+  // Fetched beside the post rather than after it. A failure is told where the comments would be.
+  useLoad(commentsCode);
   const loaded = useLoad(async () => {
     const [post, served] = await api.timed("knowposts/detail/{id}", { path: { id } });
     store.learn(post);

@@ -42,6 +42,8 @@ export function CommentView({ comment, context }: { comment: Comment; context: C
     marked.scroll = false;
     // The comments above it get their text in this same frame.
     requestAnimationFrame(() => {
+      // Someone who has gone on to type in another box keeps their place.
+      if (document.activeElement instanceof HTMLTextAreaElement && document.activeElement.value) return;
       element.current?.focus({ preventScroll: true });
       element.current?.scrollIntoView({ block: element.current.offsetHeight > innerHeight / 2 ? "start" : "center" });
     });
