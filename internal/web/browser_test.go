@@ -243,14 +243,16 @@ func moderate(t *testing.T, site *apptest.Site, p *tab) {
 	p.click(`nav a[href="#/console"]`)
 	p.see(".health.up", "Database")
 	p.see(".health.none", "Redis")
-	p.see(".reports li", "It is spam")
 	if p.count("[name=traffic]") != 0 {
 		t.Error("the traffic button shows outside the demo")
 	}
+	p.back()
 	p.click("[name=takedown]")
-	p.see(".reports .badge", "Taken down")
+	p.click("dialog [type=submit]")
+	p.see(".post .badge", "Taken down")
 	site.Anonymous().Get("knowposts/detail/" + id).Want(404)
-	p.click("[name=restore]")
+	p.click("[name=restore][aria-busy=false]")
+	p.click("dialog [type=submit]")
 	p.see("[name=takedown]", "")
 	site.Anonymous().Get("knowposts/detail/" + id).Want(200)
 }
@@ -279,7 +281,7 @@ func markupStaysText(t *testing.T, site *apptest.Site, p *tab) {
 	const markup = `"><img src=x onerror=ran=1><script>ran=1</script>`
 	author := site.User(markup)
 	author.Patch("profile", apptest.Fields{"nickname": markup, "avatar": outside.URL + "/avatar.png"}).Want(200)
-	id := author.Create(apptest.Fields{
+	author.Create(apptest.Fields{
 		"title": markup, "description": markup, "tags": []string{markup}, "imgUrls": []string{outside.URL + "/cover.png"},
 		"content": strings.Join([]string{
 			markup,
@@ -288,8 +290,7 @@ func markupStaysText(t *testing.T, site *apptest.Site, p *tab) {
 			`![a chart](` + outside.URL + `/body.png)`,
 			"```" + markup + "\n" + markup + "\n```",
 		}, "\n\n"),
-	}).ID
-	site.User("bob").Post("knowposts/"+id+"/report", apptest.Fields{"reason": markup}).Want(204)
+	})
 
 	// The policy would stop an injected element from running, so look for the element too.
 	shownAsText := func(selectors ...string) {
@@ -313,18 +314,23 @@ func markupStaysText(t *testing.T, site *apptest.Site, p *tab) {
 	shownAsText(".post h1", ".lead", ".post .person", ".post .tags", ".prose p", ".prose pre")
 	p.see(".gallery a.outside-image", "Image on 127.0.0.1")
 	p.see(".prose a.outside-image[rel~=noreferrer]", "a chart")
-	p.goTo("#/console")
-	shownAsText(".reports h3", ".reports p")
 }
 
 func phone(t *testing.T, site *apptest.Site, p *tab) {
 	long := strings.Repeat("W", 64)
 	author := site.User(long)
-	id := author.Create(apptest.Fields{"title": long, "tags": []string{long}, "content": "    " + long + "\n\n" + long}).ID
+	site.Admin().PutSpace("wide", apptest.Fields{"name": long, "description": long, "read": "anyone"})
+	site.Admin().PutMember("wide", long, "moderator")
+	body := "    " + long + "\n\n" + long
+	id := author.Create(apptest.Fields{"title": long, "tags": []string{long}, "space": "wide", "content": body}).ID
+	author.Reply(author.Reply(author.Comment(id, body), body), body)
 	run(p, "narrowing", chromedp.EmulateViewport(340, 700))
 	p.signIn(long, "admin")
 
-	for _, view := range [][2]string{{"#/", ".card"}, {"#/post/" + id, ".prose"}, {"#/author/" + long, ".author dd"}, {"#/write", ".editor"}, {"#/console", ".tiles"}} {
+	for _, view := range [][2]string{
+		{"#/", ".card .space-link"}, {"#/post/" + id, ".answered"}, {"#/author/" + long, ".author dd"}, {"#/spaces", ".space-card"},
+		{"#/space/wide/members", ".members"}, {"#/write/wide", ".editor"}, {"#/console", ".tiles"},
+	} {
 		p.goTo(view[0])
 		p.see(view[1], "")
 		if extra := evaluate[int](p, `document.documentElement.scrollWidth - document.documentElement.clientWidth`); extra > 0 {

@@ -105,11 +105,11 @@ func TestEachWriteOfTheReaderHasOneEffect(t *testing.T) {
 			happened: func(s scene) bool { return s.viewer.Detail(s.own).IsTop },
 		},
 		"takedown": {
-			request: `/takedown$`, button: "[name=takedown]", done: "[name=restore]",
+			request: `/takedown$`, button: "[name=takedown]", dialog: true, done: "[name=restore]",
 			happened: func(s scene) bool { return s.viewer.Detail(s.post).Status == "taken_down" },
 		},
 		"restore": {
-			request: `/restore$`, button: "[name=restore]", done: "[name=takedown]",
+			request: `/restore$`, button: "[name=restore]", dialog: true, done: "[name=takedown]",
 			prepare:  func(s scene) { s.viewer.Post("admin/posts/"+s.post+"/takedown", nil) },
 			happened: func(s scene) bool { return s.viewer.Detail(s.post).Status == "published" },
 		},
@@ -182,7 +182,7 @@ func TestEachReadOfTheReaderRecovers(t *testing.T) {
 		"relation":   {`relation/status`, post, "[name=follow][aria-pressed]"},
 		"author":     {`users/`, at("#/author/root"), ".author dd"},
 		"stats":      {`admin/stats`, at("#/console"), ".health.up"},
-		"reports":    {`admin/reports`, at("#/console"), ".reports .end"},
+		"comments":   {`/comments`, post, ".comment"},
 		"sign-in": {
 			`auth/me`, func(s scene) string { return "#token=" + apptest.Token(t, s.post, "") }, ".toast:not(.failed)",
 		},
@@ -196,6 +196,7 @@ func TestEachReadOfTheReaderRecovers(t *testing.T) {
 			proxy := newProxy(t, site.Nodes...)
 			p := newTab(t, browser, proxy.URL)
 			eachFault(t, p, site, []faultKind{loseAnswer, delayAnswer, hangAnswer}, func(s scene) {
+				s.viewer.Comment(s.post, "A comment")
 				p.open("#/nowhere")
 				fault := proxy.inject(s.fault, read.request)
 				p.goTo(read.address(s))

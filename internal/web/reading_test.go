@@ -217,9 +217,11 @@ func signInAcrossTabs(t *testing.T, site *apptest.Site, _ *proxy, p *tab) {
 }
 
 func touchTargets(t *testing.T, site *apptest.Site, _ *proxy, p *tab) {
-	own := site.User("al").Create(apptest.Fields{"title": "Mine", "tags": []string{"a", "b"}}).ID
+	site.Admin().PutSpace("s", apptest.Fields{"read": "anyone"})
+	site.Admin().PutMember("s", "bo", "member")
+	own := site.User("al").Create(apptest.Fields{"title": "Mine", "space": "s", "tags": []string{"a", "b"}}).ID
 	others := site.User("bo").Publish("Theirs").ID
-	site.User("bo").Post("knowposts/"+own+"/report", apptest.Fields{"reason": "Spam"}).Want(204)
+	site.User("bo").Reply(site.User("bo").Reply(site.User("al").Comment(others, "A"), "B"), "C")
 	run(p, "narrowing", chromedp.EmulateViewport(360, 700, chromedp.EmulateTouch))
 	check := func(address, ready string) {
 		t.Helper()
@@ -238,9 +240,10 @@ func touchTargets(t *testing.T, site *apptest.Site, _ *proxy, p *tab) {
 	p.signIn("al", "admin")
 	check("#/mine", ".segments")
 	check("#/post/"+own, "[name=pin]")
-	check("#/post/"+others, "[name=follow]")
+	check("#/post/"+others, ".answered")
+	check("#/space/s/members", ".members")
 	check("#/write", ".editor")
-	check("#/console", "[name=takedown]")
+	check("#/console", ".tiles")
 }
 
 func consoleOutage(t *testing.T, site *apptest.Site, proxy *proxy, p *tab) {

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"testing"
 
+	"github.com/tierfeed/tierfeed/internal/app"
 	"github.com/tierfeed/tierfeed/test/apptest"
 	"github.com/tierfeed/tierfeed/test/testenv"
 )
@@ -19,7 +20,9 @@ func TestTypeScriptClient(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	site := apptest.New(t, apptest.Options{DB: database, Nodes: 2})
+	site := apptest.New(t, apptest.Options{DB: database, Nodes: 2, Configure: func(config *app.Config) {
+		config.Reactions = "like|down,🎉"
+	}})
 
 	npm := exec.CommandContext(t.Context(), "npm", "test")
 	npm.Dir = folder
