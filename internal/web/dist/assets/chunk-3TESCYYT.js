@@ -1,2 +1,0 @@
-/*! Licences of the bundled libraries: ../licenses.txt */
-import{c as o,d as s,f as r}from"./chunk-6O2HMLTO.js";function i(t=0){let e=r(null),[n,u]=o(!1);return s(()=>{if(!e.current)return;let c=new IntersectionObserver(l=>u(l.at(-1)?.isIntersecting===!0),{rootMargin:`${t}px`});return c.observe(e.current),()=>c.disconnect()},[t]),[e,n]}function a(){let[t,e]=i(600),n=r(!1);return n.current||=e,[t,n.current]}export{i as a,a as b};

@@ -1,2 +1,0 @@
-/*! Licences of the bundled libraries: ../licenses.txt */
-import{A as u,Ba as m,Ka as o,Na as a,e as i,f as s,t as f}from"./chunk-6O2HMLTO.js";function P(){return m(()=>f(import("./markdown-337SO5WC.js")))}function k(e){return o(l,{renderer:P(),...e})}function l({renderer:e,markdown:t,imageQuery:n,onBrokenImage:c}){let{t:d}=u(),p=s(null),r=e.value?.renderMarkdown;return i(()=>{r&&p.current?.replaceChildren(r(t,d.outsideImage,n))},[r,t,d,n]),r?o("div",{ref:p,class:"prose",dir:"auto",onErrorCapture:c}):o(a,{of:e})}export{P as a,k as b,l as c};
