@@ -59,6 +59,9 @@ func (k NotificationKey) Kind() NotificationKind {
 	return NotificationKind(k.ID & (1<<notificationKindBits - 1))
 }
 
+// Number is the one that the key was made [NotificationKind.For].
+func (k NotificationKey) Number() int64 { return k.ID >> notificationKindBits }
+
 // Notification names what happened, and holds no text: that is looked up, and judged, when it is read.
 type Notification struct {
 	NotificationKey

@@ -129,7 +129,9 @@ func NewRows() *Rows {
 	r.Reports.absent = func(k ReportKey) bool { return newUser(k.Reporter) }
 	r.Receipts.absent = func(k ReceiptKey) bool { return newUser(k.Author) }
 	r.Members.absent = func(p Pair) bool { return newUser(p.Actor) || p.Target == 0 }
-	r.Notifications.absent = func(k model.NotificationKey) bool { return newUser(k.User) }
+	r.Notifications.absent = func(k model.NotificationKey) bool {
+		return newUser(k.User) || k.Kind() == model.NotifyRequest && newUser(k.Number())
+	}
 	r.ListSizes.absent = func(list model.List) bool {
 		user, owned := list.Owner()
 		return owned && newUser(user)
