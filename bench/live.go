@@ -49,7 +49,9 @@ func liveClusterRows(database string) []row {
 	}}}
 }
 
-func (s *site) watchFeed(viewer int) call { return call{path: "live?watch=feed", token: s.token(viewer)} }
+func (s *site) watchFeed(viewer int) call {
+	return call{path: "live?watch=feed", token: s.token(viewer)}
+}
 
 // publisher returns a function that makes a post which no viewer blocks.
 func (n *node) publisher() func() error {

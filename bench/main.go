@@ -36,7 +36,7 @@ type row struct {
 func allRows() []row {
 	return slices.Concat(wideRows(), hotRows(), feedRows(), coldRows(), footprintRows(), overloadRows(),
 		mixRows(testenv.SQLite), likeRows(testenv.SQLite), suspensionRows(), erasureRows(), transferRows(testenv.SQLite),
-		writeRows(testenv.SQLite), moderationRows(), commentRows(), spaceRows(), notificationRows(), liveRows(),
+		writeRows(testenv.SQLite), moderationRows(), commentRows(), spaceRows(), notificationRows(), eventRows(), liveRows(),
 		serverRows(testenv.MySQL), serverRows(testenv.Postgres))
 }
 
@@ -60,7 +60,7 @@ func parseOptions() (o options, err error) {
 	flag.BoolVar(&o.short, "short", false, "run the main rows on little data, in under two minutes")
 	only := flag.String("only", "", "run the rows whose names match this `regexp`")
 	flag.BoolVar(&o.list, "list", false, "print the names of the rows")
-	flag.BoolVar(&o.prepare, "prepare", false, "make and cache the SQLite site, and time nothing")
+	flag.BoolVar(&o.prepare, "prepare", false, "make and cache the SQLite sites, and time nothing")
 	flag.IntVar(&o.posts, "posts", 1_000_000, "posts in SQLite; users, tags and reactions follow")
 	flag.IntVar(&o.serverPosts, "server-posts", 50_000, "posts in MySQL and PostgreSQL")
 	flag.IntVar(&o.rounds, "rounds", 3, "rounds of which each figure is the median")
@@ -134,7 +134,10 @@ func run() (err error) {
 		return err
 	}
 	if o.prepare {
-		_, err := l.site(testenv.SQLite)
+		_, err := l.openSQLite(smallPosts)
+		if err == nil {
+			_, err = l.site(testenv.SQLite)
+		}
 		return err
 	}
 

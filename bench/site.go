@@ -105,8 +105,6 @@ func (l *lab) openSQLite(posts int) (*site, error) {
 		if err := copySite(served, original); err != nil {
 			return nil, err
 		}
-		// Pages still on their way to the disk would slow every commit.
-		unix.Sync()
 		return s, os.WriteFile(s.unwrittenMark(), nil, 0o600)
 	}
 	return s, nil
@@ -130,6 +128,8 @@ func copySite(to, from string) error {
 	if err := errors.Join(os.RemoveAll(to), os.CopyFS(to, os.DirFS(from))); err != nil {
 		return err
 	}
+	// Pages still on their way to the disk would slow every commit.
+	unix.Sync()
 	info, err := os.Stat(filepath.Join(from, store.FileName))
 	if err != nil {
 		return err
@@ -230,8 +230,15 @@ const smallPosts = 25_000
 
 // small starts a node on a SQLite site that ends with the row, for shapes that would slow the other rows.
 func (b *bench) small(flags ...string) (*node, error) {
-	s, err := b.smallSite(nil)
+	kept, err := b.openSQLite(smallPosts)
 	if err != nil {
+		return nil, err
+	}
+	s, folder, err := b.scratchSite()
+	if err != nil {
+		return nil, err
+	}
+	if err := copySite(folder, filepath.Join(kept.folder, "original")); err != nil {
 		return nil, err
 	}
 	return b.serve(s, flags...)
@@ -239,19 +246,27 @@ func (b *bench) small(flags ...string) (*node, error) {
 
 // smallSite imports the extra records and then a corpus.
 func (b *bench) smallSite(extra []byte) (*site, error) {
-	s := b.newSite(testenv.SQLite, smallPosts)
-	folder, err := os.MkdirTemp(b.scratch, "site")
+	s, _, err := b.scratchSite()
 	if err != nil {
 		return nil, err
 	}
-	b.onEnd.add(func() error { return os.RemoveAll(folder) })
-	s.flags = []string{"--data", folder}
 	return s, b.fill(s.label, func(ctx context.Context, to io.Writer) error {
 		if _, err := to.Write(extra); err != nil {
 			return err
 		}
 		return s.WriteSite(ctx, to)
 	}, s.flags...)
+}
+
+// scratchSite is a small site whose folder is still empty.
+func (b *bench) scratchSite() (s *site, folder string, err error) {
+	if folder, err = os.MkdirTemp(b.scratch, "site"); err != nil {
+		return nil, "", err
+	}
+	b.onEnd.add(func() error { return os.RemoveAll(folder) })
+	s = b.newSite(testenv.SQLite, smallPosts)
+	s.flags = []string{"--data", folder}
+	return s, folder, nil
 }
 
 // fill imports records into the database that the flags name.
