@@ -9,8 +9,12 @@ import (
 	"github.com/tierfeed/tierfeed/tier"
 )
 
-// shownReplies is how many replies a top-level comment brings with it.
-const shownReplies = 3
+const (
+	// shownReplies is how many replies a top-level comment brings with it.
+	shownReplies = 3
+	// maxThreadBytes ends a page early. One user's longest comments could otherwise make one of 36 MB.
+	maxThreadBytes = 2 << 20
+)
 
 // A comment's access is its post's, so a page of them is judged once, by its guard. A comment whose
 // author is blocked or suspended keeps its place without its text, so counts are the same for everyone.
@@ -41,18 +45,28 @@ func (v *viewpoint) commentItems(post int64, entries []model.Entry) ([]*commentI
 	if err := v.loadStandings(nums, nil, authors); err != nil {
 		return nil, err
 	}
+	moderating, err := v.moderatesPost(post)
 	for i, it := range items {
-		if it != nil && !v.hidesComments(nums[i]) {
+		if it != nil && !v.hidesComments(nums[i], moderating) {
 			it.author, _ = authors.Value(i)
 		}
 	}
-	return items, nil
+	return items, err
 }
 
-// hidesComments takes a user whose standing is loaded.
-func (v *viewpoint) hidesComments(user int64) bool {
+// moderatesPost matters only to a viewer with blocks, so it looks the post up for no other.
+func (v *viewpoint) moderatesPost(id int64) (bool, error) {
+	if !v.session.blocking {
+		return false, nil
+	}
+	post, found, err := v.reader.cards.Get(v.ctx, id)
+	return found && v.moderates(post.Access.Space), err
+}
+
+// hidesComments takes a user whose standing is loaded. A block hides nothing from one who moderates the thread.
+func (v *viewpoint) hidesComments(user int64, moderating bool) bool {
 	standing := v.standings[user]
-	standing.Blocked = v.session.blocked(user)
+	standing.Blocked = !moderating && v.session.blocked(user)
 	return standing.HidesComments()
 }
 
@@ -97,6 +111,27 @@ func (v *viewpoint) withReplies(post int64, roots []commentItem) ([]commentItem,
 	return all, err
 }
 
+// selectPage finds size comments, and their first replies.
+func (s commentSource) selectPage(def definition, from cursor, size int) (selection[commentItem], error) {
+	found, err := selectPage(s.viewpoint, s, def, from, 0, size)
+	if err == nil && s.root == 0 {
+		found.items, err = s.withReplies(s.post, found.items)
+	}
+	return found, err
+}
+
+// fittingComments is how many comments, each with its replies, reach maxThreadBytes. It is zero if that leaves none over.
+func fittingComments(items []commentItem) int {
+	for count, size := 0, 0; len(items) > 0; count++ {
+		if size >= maxThreadBytes {
+			return count
+		}
+		end := 1 + items[0].replies
+		size, items = size+commentsSize(items[:end]), items[end:]
+	}
+	return 0
+}
+
 // layOutComments finds the page of a thread, or of a comment's replies, that a key names.
 func (v *viewpoint) layOutComments(key pageKey) (*layout, error) {
 	var from cursor
@@ -114,9 +149,9 @@ func (v *viewpoint) layOutComments(key pageKey) (*layout, error) {
 	if err != nil || def.guard.missing() || def.guard.refusal != nil {
 		return &layout{sharing: sharing{guard: def.guard}}, err
 	}
-	found, err := selectPage(v, source, def, from, 0, int(key.size))
-	if err == nil && key.feed != Replies {
-		found.items, err = v.withReplies(id, found.items)
+	found, err := source.selectPage(def, from, int(key.size))
+	if fitting := fittingComments(found.items); err == nil && fitting > 0 {
+		found, err = source.selectPage(def, from, fitting)
 	}
 	var next string
 	if found.next != nil {

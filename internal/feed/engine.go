@@ -140,7 +140,13 @@ func (c *collector[T]) newest(v *viewpoint, def definition, pinned bool) (model.
 		return *c.first, nil
 	}
 	for entry, err := range c.candidates(v.reader.lists.Walk(v.ctx, nil, def.lists...)) {
-		return entry, err
+		if err != nil {
+			return entry, err
+		}
+		// The head goes into cursors, so it too must be something that the viewer may see.
+		if shown, err := (&collector[T]{source: c.source}).screen([]model.Entry{entry}); err != nil || len(shown) > 0 {
+			return entry, err
+		}
 	}
 	return belowEverything(), nil
 }

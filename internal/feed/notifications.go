@@ -2,7 +2,9 @@ package feed
 
 import (
 	"iter"
+	"slices"
 	"strconv"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -24,89 +26,123 @@ type notice struct {
 	actors  []*author
 }
 
-// notices judges notifications by what they are about now.
+// notices judges notifications by what they are about now. It loads what costs most last, since a
+// list may hold thousands about one hidden post, or from one blocked user.
 func (v *viewpoint) notices(entries []model.Entry) ([]*notice, error) {
-	r, me := v.reader, v.session.num()
-	rows, _, err := r.notifications.GetEach(v.ctx, keysOf(entries, func(e model.Entry) model.PackedPair {
-		return model.NotificationKey{User: me, ID: e.ID}.Packed()
-	}))
+	notices, err := v.noticesOfVisiblePosts(entries)
 	if err != nil {
 		return nil, err
 	}
-	var users, asking, spaces []int64
-	for _, row := range rows {
-		if users = append(users, row.Actors...); row.Kind() == model.NotifyRequest {
-			asking = append(asking, row.Actors...)
-		}
-	}
-	cards := r.cards.Want(keysOf(rows, func(n model.Notification) int64 { return n.Post }))
-	comments := r.comments.Want(keysOf(rows, func(n model.Notification) int64 { return n.Comment }))
-	// The profiles and follows are looked up one by one below, and are in memory by then.
-	if err := v.loadStandings(users, nil, cards, comments, r.authors.Want(users), r.follows.Want(asking)); err != nil {
+	shown := slices.DeleteFunc(slices.Clone(notices), func(n *notice) bool { return n == nil })
+	if err := v.loadNotifications(shown); err != nil {
 		return nil, err
 	}
-	notices := make([]*notice, len(rows))
-	users = nil
-	for i, row := range rows {
-		n := &notice{Notification: row}
-		if n.post, _ = cards.Value(i); n.post != nil {
-			users, spaces = appendNamed(users, spaces, n.post.Access)
+	for _, n := range shown {
+		if err := v.judgeActors(n); err != nil {
+			return nil, err
 		}
-		n.comment, _ = comments.Value(i)
-		notices[i] = n
 	}
-	if err := v.loadStandings(users, spaces); err != nil {
+	shown = slices.DeleteFunc(shown, func(n *notice) bool { return n.Count == 0 })
+	comments, _, err := v.reader.comments.GetEach(v.ctx, keysOf(shown, func(n *notice) int64 { return n.Comment }))
+	if err != nil {
 		return nil, err
+	}
+	for i, n := range shown {
+		n.comment = comments[i]
 	}
 	for i, n := range notices {
-		shown, err := v.seesSubject(n)
-		if shown {
-			err = v.addActors(n)
-		}
-		if err != nil {
-			return nil, err
-		} else if !shown || n.Count <= 0 {
+		if n != nil && (n.Count == 0 || !n.stands(v.reader.now())) {
 			notices[i] = nil
 		}
 	}
 	return notices, nil
 }
 
-func (v *viewpoint) seesSubject(n *notice) (bool, error) {
-	down := n.Kind() == model.NotifyTakedown
-	switch {
-	case n.Count == 0, n.Time < v.reader.now().Add(-model.NotificationLife).UnixMicro():
-		return false, nil
-	case n.Kind() == model.NotifyRequest:
-		follows, _, err := v.reader.follows.Get(v.ctx, n.Actors[0])
-		_, stands := follows.Of(n.User)
-		return stands, err
-	case n.Post == 0:
-		return true, nil
-	case n.post == nil, n.Comment == 0 && down && !n.post.Access.TakenDown:
-		return false, nil
-	case n.Comment != 0 && (n.comment == nil || n.comment.State == model.CommentGone || down != (n.comment.State == model.CommentDown)):
-		return false, nil
+// noticesOfVisiblePosts begins a notice for each entry, but for those about a post that the viewer can't see.
+func (v *viewpoint) noticesOfVisiblePosts(entries []model.Entry) ([]*notice, error) {
+	posts, _, err := v.reader.cards.GetEach(v.ctx, keysOf(entries, func(e model.Entry) int64 { return int64(e.Mark) }))
+	if err != nil {
+		return nil, err
 	}
-	return v.sees(n.post.Access, v.standingOf(n.post.Access))
+	var users, spaces []int64
+	for _, post := range posts {
+		if post != nil {
+			users, spaces = appendNamed(users, spaces, post.Access)
+		}
+	}
+	if err := v.loadStandings(users, spaces); err != nil {
+		return nil, err
+	}
+	notices := make([]*notice, len(entries))
+	for i, entry := range entries {
+		visible := entry.Mark == 0
+		if post := posts[i]; post != nil {
+			if visible, err = v.sees(post.Access, v.standingOf(post.Access)); err != nil {
+				return nil, err
+			}
+		}
+		if visible {
+			notices[i] = &notice{post: posts[i]}
+			notices[i].User, notices[i].ID = v.session.num(), entry.ID
+		}
+	}
+	return notices, nil
 }
 
-// addActors leaves out, and takes off the count, those who are blocked, suspended or erased.
-func (v *viewpoint) addActors(n *notice) error {
+// loadNotifications fills in the notices' rows, and brings what judgeActors looks up into memory.
+func (v *viewpoint) loadNotifications(notices []*notice) error {
+	r := v.reader
+	rows, _, err := r.notifications.GetEach(v.ctx, keysOf(notices, func(n *notice) model.PackedPair { return n.Packed() }))
+	if err != nil {
+		return err
+	}
+	var users, asking []int64
+	for i, row := range rows {
+		notices[i].Notification = row
+		if users = append(users, row.Actors...); row.Kind() == model.NotifyRequest {
+			asking = append(asking, row.Actors...)
+		}
+	}
+	return v.loadStandings(users, nil, r.authors.Want(users), r.follows.Want(asking))
+}
+
+// judgeActors leaves out, and takes off the count, those who are blocked, suspended or erased, or who
+// have withdrawn their request. With nobody left to show, the count is zero.
+func (v *viewpoint) judgeActors(n *notice) error {
 	if n.Kind() == model.NotifyTakedown {
 		return nil
 	}
 	for _, user := range n.Actors {
-		actor, found, err := v.reader.authors.Get(v.ctx, user)
+		actor, counts, err := v.reader.authors.Get(v.ctx, user)
+		if counts && n.Kind() == model.NotifyRequest {
+			var follows model.Follows
+			follows, _, err = v.reader.follows.Get(v.ctx, user)
+			_, counts = follows.Of(n.User)
+		}
 		if err != nil {
 			return err
-		} else if !found || v.hidesComments(user) {
+		} else if !counts || v.hidesComments(user, false) {
 			n.Count--
 		} else if len(n.actors) < shownActors {
 			n.actors = append(n.actors, actor)
 		}
 	}
+	if len(n.actors) == 0 {
+		n.Count = 0
+	}
 	return nil
+}
+
+// stands reports whether what the notification tells of still holds, and is recent.
+func (n *notice) stands(now time.Time) bool {
+	switch down := n.Kind() == model.NotifyTakedown; {
+	case n.Time < now.Add(-model.NotificationLife).UnixMicro():
+		return false
+	case n.Comment != 0:
+		return n.comment != nil && n.comment.State != model.CommentGone && down == (n.comment.State == model.CommentDown)
+	default:
+		return !down || n.post.Access.TakenDown
+	}
 }
 
 // readUpTo is the time of the latest notification that the viewer has read.

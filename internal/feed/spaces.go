@@ -52,21 +52,24 @@ func (r *Read) readableSpace(id string) (int64, error) {
 
 // spaceItems gives those of the spaces that the reader may read.
 func (r *Read) spaceItems(entries []model.Entry) ([]*Space, error) {
-	nums := idsOf(entries)
-	spaces := r.reader.spaces.Want(nums)
-	members, posts := r.reader.listSizes.Want(keysOf(nums, model.MemberList)), r.reader.listSizes.Want(keysOf(nums, model.FeedList))
-	if err := r.reader.cache.Fetch(&r.ctx, spaces, members, posts); err != nil {
+	spaces, _, err := r.reader.spaces.GetEach(&r.ctx, idsOf(entries))
+	if err != nil {
 		return nil, err
 	}
-	items := make([]*Space, len(nums))
-	for i, num := range nums {
-		var view model.SpaceView
-		if view.Space, _ = spaces.Value(i); r.pass(guardSpace(view.Space)) == nil {
-			view.Members, _ = members.Value(i)
-			view.Posts, _ = posts.Value(i)
-			view.Role = r.role(num)
-			items[i] = new(ShowSpace(view))
+	var readable []int // These are indexes.
+	var lists []model.List
+	for i, space := range spaces {
+		if r.pass(guardSpace(space)) == nil {
+			readable, lists = append(readable, i), append(lists, model.MemberList(space.Num), model.FeedList(space.Num))
 		}
+	}
+	sizes, _, err := r.reader.listSizes.GetEach(&r.ctx, lists)
+	if err != nil {
+		return nil, err
+	}
+	items := make([]*Space, len(spaces))
+	for at, i := range readable {
+		items[i] = new(ShowSpace(model.SpaceView{Space: spaces[i], Members: sizes[2*at], Posts: sizes[2*at+1], Role: r.role(spaces[i].Num)}))
 	}
 	return items, nil
 }

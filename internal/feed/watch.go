@@ -116,7 +116,8 @@ func (w *Watcher) Sees(post *WatchedPost) bool {
 
 // SeesComment reports whether a comment is shown with its text, to a viewer who may see its post.
 func (w *Watcher) SeesComment(comment WatchedComment) bool {
-	comment.standing.Blocked = w.session.blocked(comment.author)
+	view := w.viewpoint()
+	comment.standing.Blocked = w.session.blocked(comment.author) && !view.moderates(comment.space)
 	return comment.published && !comment.standing.HidesComments()
 }
 

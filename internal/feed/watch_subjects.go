@@ -75,9 +75,9 @@ func (r *Reader) entryAsPost(ctx context.Context, entry model.Entry) (*WatchedPo
 
 // WatchedComment is what decides who is shown a comment, beside its post.
 type WatchedComment struct {
-	published bool
-	author    int64
-	standing  model.Standing
+	published     bool
+	author, space int64
+	standing      model.Standing
 }
 
 // WatchedComment looks up a comment.
@@ -86,8 +86,12 @@ func (r *Reader) WatchedComment(ctx context.Context, id int64) (WatchedComment, 
 	if !found {
 		return WatchedComment{}, err
 	}
+	post, found, err := r.cards.Get(ctx, card.Post)
+	if !found {
+		return WatchedComment{}, err
+	}
 	standing, err := r.standing(ctx, card.Author)
-	return WatchedComment{card.State == model.CommentPublic, card.Author, standing}, err
+	return WatchedComment{card.State == model.CommentPublic, card.Author, post.Access.Space, standing}, err
 }
 
 // Preload fetches together what [Reader.Arrival] and [Reader.WatchedComment] would fetch one by one.

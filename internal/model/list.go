@@ -105,10 +105,14 @@ func CaseList(space int64) List { return scoped("k", space) }
 // TakedownList holds the things that are taken down, by the time of that.
 func TakedownList(space int64) List { return scoped("w", space) }
 
+// MovedList holds the posts whose reports are yet to follow them to a space, which is the mark, oldest first.
+// Only the writer reads it.
+const MovedList List = "M"
+
 // AuditList holds the times of moderators' acts about a user, or for zero of all.
 func AuditList(user int64) List { return scoped("y", user) }
 
-// NotificationList holds the ids of a user's notifications, by their time.
+// NotificationList holds the ids of a user's notifications, by their time. A mark is the id of a post that one is about.
 func NotificationList(user int64) List { return numbered("N", user) }
 
 func numbered(kind string, number int64) List { return List(kind + strconv.FormatInt(number, 10)) }

@@ -25,6 +25,9 @@ const (
 	// something, so that doing it again is not news.
 	NoteUnreacted
 	NoteUnfollowed
+	// NoteFollowBlocked has the number of a user whom its own followed until a block. The follow had
+	// opened the posts published between Since and Time, which can still be reported.
+	NoteFollowBlocked
 
 	notificationKindBits = 4
 )
@@ -78,5 +81,5 @@ func (n Notification) Places() []Place {
 	if n.Count == 0 {
 		return nil
 	}
-	return []Place{{NotificationList(n.User), Entry{Rank: n.Time, ID: n.ID}}}
+	return []Place{{NotificationList(n.User), Entry{Rank: n.Time, ID: n.ID, Mark: uint64(n.Post)}}}
 }

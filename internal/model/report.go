@@ -52,7 +52,7 @@ func (r *Report) Places() []Place {
 }
 
 // CopyKey names a reported text, which all its reports share. Version is the thing's
-// EditTime, and negative for a text that was imported with its report.
+// EditTime or a draft's Revision, and negative for a text that was imported with its report.
 type CopyKey struct{ Thing, Version int64 }
 
 // Packed is its key in the cache.

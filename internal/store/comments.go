@@ -56,6 +56,12 @@ func (r reader) CommentsOn(ctx context.Context, post int64, limit int) ([]model.
 	return collect(ctx, r, selectCommentHeads+"post = ? LIMIT ?", []any{post, limit}, commentHeadFields)
 }
 
+// ModeratedComments returns those of a post's comments that are reported or taken down, without their text.
+func (r reader) ModeratedComments(ctx context.Context, post int64) ([]model.Comment, error) {
+	return collect(ctx, r, selectCommentHeads+"post = ? AND (state = ? OR (SELECT MIN(reporter) FROM tf_reports WHERE thing = -id) IS NOT NULL)",
+		[]any{post, int64(model.CommentDown)}, commentHeadFields)
+}
+
 // CommentsBy returns some of a user's comments, without their text.
 func (r reader) CommentsBy(ctx context.Context, author int64, limit int) ([]model.Comment, error) {
 	return collect(ctx, r, selectCommentHeads+"author = ? LIMIT ?", []any{author, limit}, commentHeadFields)

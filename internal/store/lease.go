@@ -14,7 +14,7 @@ type Status struct {
 	// Holder has the lease on the jobs for LeaseLeft more, if that is positive.
 	Holder    string
 	LeaseLeft time.Duration
-	// Leftovers says that an erasure, a deletion, a dismissal or a change to a space is not finished.
+	// Leftovers says that an erasure, a deletion, a dismissal, a move or a change to a space is not finished.
 	Leftovers bool
 	// Ranked is the Unix second of the latest ranking of the hot feed, or zero.
 	Ranked int64
@@ -25,10 +25,11 @@ func (s *Store) Status(ctx context.Context) (status Status, err error) {
 	var now, expires, leftover int64
 	query := "SELECT " + siteColumns + ", " + s.dialect.now + ", holder, expires," +
 		" COALESCE((SELECT MIN(post) FROM tf_purges), (SELECT num FROM tf_users WHERE state = ? LIMIT 1)," +
-		" (SELECT thing FROM tf_cases WHERE closing > 0 LIMIT 1), (SELECT num FROM tf_spaces WHERE recount > 0 LIMIT 1), 0)," +
+		" (SELECT thing FROM tf_cases WHERE closing > 0 LIMIT 1), (SELECT num FROM tf_spaces WHERE recount > 0 LIMIT 1)," +
+		" (SELECT id FROM tf_entries WHERE list = ? LIMIT 1), 0)," +
 		" COALESCE((SELECT place FROM tf_entries WHERE list = ? ORDER BY place DESC LIMIT 1), 0)" +
 		" FROM tf_site, tf_leases WHERE name = ?"
-	found, err := s.queryRow(ctx, query, []any{Erased, string(model.RankingList), jobsLease},
+	found, err := s.queryRow(ctx, query, []any{Erased, string(model.MovedList), string(model.RankingList), jobsLease},
 		append(status.fields(), &now, &status.Holder, &expires, &leftover, &status.Ranked)...)
 	if found && err == nil {
 		s.clock.set(now)

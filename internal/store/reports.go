@@ -79,6 +79,11 @@ func (r reader) ReportsIn(ctx context.Context, list model.List, after *model.Ent
 	return slices.Collect(maps.Values(reports)), err
 }
 
+// ReportsAfter returns the first reports about a key's thing that come after it.
+func (r reader) ReportsAfter(ctx context.Context, after ReportKey, limit int) ([]model.Report, error) {
+	return collect(ctx, r, selectReports+" thing = ? AND reporter > ? ORDER BY reporter LIMIT ?", []any{after.Thing, after.Reporter, limit}, reportFields)
+}
+
 // ReportsBy returns some of a user's reports.
 func (r reader) ReportsBy(ctx context.Context, user int64, limit int) ([]model.Report, error) {
 	return collect(ctx, r, selectReports+" reporter = ? LIMIT ?", []any{user, limit}, reportFields)

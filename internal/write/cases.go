@@ -30,14 +30,6 @@ func (e caseEvent) derive(s *state) {
 	s.Emit(model.CaseChanged(thing))
 }
 
-// moveCase appends the move of a post's case, if it has one, to the moderators of another space.
-func (s *state) moveCase(events []event, post, space int64) []event {
-	before, found := s.Cases.Get(post)
-	after := before
-	after.Space = space
-	return append(events, eventIf(found, caseEvent{before, after})...)
-}
-
 // wantToClose wants a case's reports, if one write can close them all.
 func (s *state) wantToClose(about model.Case) {
 	if about.Open > 0 && about.Open <= chunkReports && about.Closing == 0 {

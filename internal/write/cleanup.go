@@ -20,18 +20,22 @@ const (
 )
 
 // CleanUpNow removes all that is left of erased users, deleted posts and deleted spaces, and finishes
-// closing cases and recounting spaces. It leaves the deletion of blobs to the sweep, which it wakes.
+// closing cases, recounting spaces and moving reports. It leaves the deletion of blobs to the sweep, which it wakes.
 func (w *Writer) CleanUpNow(ctx context.Context) error {
 	for {
 		erased, erasedErr := w.store.BeingErased(ctx)
 		purges, purgesErr := w.store.Purges(ctx, chunkRows)
 		cases, casesErr := w.store.ClosingCases(ctx)
 		spaces, spacesErr := w.store.UnsettledSpaces(ctx)
-		if err := cmp.Or(erasedErr, purgesErr, casesErr, spacesErr); err != nil || len(erased)+len(purges)+len(cases)+len(spaces) == 0 {
+		moves, movesErr := w.store.Top(ctx, model.MovedList, chunkRecords)
+		if err := cmp.Or(erasedErr, purgesErr, casesErr, spacesErr, movesErr); err != nil || len(erased)+len(purges)+len(cases)+len(spaces)+len(moves) == 0 {
 			return err
 		}
 		// In turn, so that a user with much to remove doesn't keep the others waiting.
-		if err := cmp.Or(each(ctx, erased, w.eraseChunk), w.purgeChunk(ctx, purges), each(ctx, cases, w.closeChunk), each(ctx, spaces, w.settleSpace)); err != nil {
+		if err := cmp.Or(
+			each(ctx, erased, w.eraseChunk), w.purgeChunk(ctx, purges), each(ctx, cases, w.closeChunk),
+			each(ctx, spaces, w.settleSpace), each(ctx, moves, w.finishMove),
+		); err != nil {
 			return err
 		}
 		w.sweepSoon.fire()

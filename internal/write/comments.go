@@ -40,7 +40,7 @@ func (w *Writer) CreateComment(ctx context.Context, c *model.Caller, post, reply
 
 func createComment(template model.Comment, mentions *[]string, receipt receipt) rule[CreatedComment] {
 	return rule[CreatedComment]{
-		size: int(template.Size),
+		size: int(template.Size) + mentionsSize(mentions),
 		load: func(s *state, me store.User) {
 			s.wantPostID()
 			s.Profiles.Want(me.Num)
@@ -121,7 +121,7 @@ func (w *Writer) EditComment(ctx context.Context, c *model.Caller, id int64, fie
 	}
 	kinds := []model.NotificationKind{model.NotifyReply, model.NotifyMention, model.NotifyComment}
 	return w.do(ctx, c, rule[none]{
-		size: fields.TextBytes(),
+		size: fields.TextBytes() + mentionsSize(fields.Mentions),
 		load: func(s *state, me store.User) {
 			s.Totals.Want(me.Num)
 			s.wantWholeComment(id)

@@ -60,8 +60,8 @@ func (s *site) impliedEntries() map[listEntry]bool {
 	for _, space := range must(db.Spaces(s.ctx, s.column("SELECT num FROM tf_spaces"))) {
 		enter(space.Places()...)
 	}
-	for _, row := range s.rows("SELECT holder, id, made, total FROM tf_notifications") {
-		enter(model.Notification{NotificationKey: notificationKey(row), Time: row[2], Count: row[3]}.Places()...)
+	for _, row := range s.rows("SELECT holder, id, made, total, post FROM tf_notifications") {
+		enter(model.Notification{NotificationKey: notificationKey(row), Time: row[2], Count: row[3], Post: row[4]}.Places()...)
 	}
 	for _, row := range s.rows("SELECT actor, target, made, state FROM tf_follows") {
 		enter(store.Follow{Pair: store.Pair{Actor: row[0], Target: row[1]}, Time: row[2], State: model.FollowState(row[3])}.Places()...)
@@ -88,7 +88,7 @@ func (s *site) wantConsistent() {
 	s.t.Helper()
 	stored, implied, sizes := s.storedEntries(), s.impliedEntries(), map[model.List]int64{}
 	for _, e := range keysOfBoth(stored, implied) {
-		if ranking := strings.ContainsAny(string(e.List[:1]), "hHr"); !ranking && stored[e] != implied[e] {
+		if ranking := strings.ContainsAny(string(e.List[:1]), "hHrM"); !ranking && stored[e] != implied[e] {
 			s.t.Errorf("the entry %+v is stored: %v", e, stored[e])
 		}
 		if e.List.Counted() {
@@ -114,6 +114,7 @@ func (s *site) wantConsistent() {
 		"tf_members WHERE holder NOT IN (SELECT num FROM tf_users) OR space NOT IN (SELECT num FROM tf_spaces)",
 		"tf_notifications WHERE holder NOT IN (SELECT num FROM tf_users)",
 		"tf_reports WHERE author NOT IN (SELECT num FROM tf_users) OR reporter NOT IN (SELECT num FROM tf_users)",
+		"tf_reports r JOIN tf_posts p ON p.id = r.post WHERE p.space <> r.space AND p.id NOT IN (SELECT id FROM tf_entries WHERE list = 'M')",
 		"tf_reports r WHERE closed = 0 AND thing NOT IN (SELECT thing FROM tf_cases)",
 		"tf_cases c WHERE total <> (SELECT COUNT(*) FROM tf_reports r WHERE r.thing = c.thing AND closed = 0 AND updated > closing)",
 		"tf_report_copies c WHERE NOT EXISTS (SELECT 1 FROM tf_reports r WHERE r.thing = c.thing AND c.version IN (r.version, r.later_version))",

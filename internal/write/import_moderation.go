@@ -66,17 +66,10 @@ func (c *importChunk) addReport(r *store.Record) Outcome {
 	// A later report takes its id from the time.
 	report.Time, c.Site.LastTime = r.Time, max(c.Site.LastTime, report.ID)
 	if t.Thing == 0 {
-		report.Subject = model.Subject{Thing: r.Thing(), Post: r.PostID, Author: c.mentionUnlessErased(r.Target)}
-	}
-	// An export's record names its author, and the space that the thing was in then, if any.
-	if r.Target != "" || r.Space != "" {
 		space, _ := c.spaceOf(r)
-		report.Space = space.Num
+		report.Subject = model.Subject{Thing: r.Thing(), Post: r.PostID, Author: c.mentionUnlessErased(r.Target), Space: space.Num}
 	}
 	reportEvent{after: &report, copies: c.copiesFor(&report, r, t)}.derive(c.state)
-	if t.Thing > 0 {
-		c.derive(c.moveCase(nil, t.Thing, t.Space)...)
-	}
 	return Added
 }
 

@@ -41,7 +41,7 @@ type job struct {
 func (w *Writer) jobs() []job {
 	return []job{
 		{name: "ranking the hot feed", trigger: make(trigger, 1), due: w.rankingDue, run: func(ctx context.Context) error { return w.rank(ctx, false) }},
-		{name: "finishing erasures, deletions, dismissals and changes to spaces", trigger: w.cleanUpSoon, due: func(s store.Status) bool { return s.Leftovers }, run: w.CleanUpNow},
+		{name: "finishing erasures, deletions, dismissals, moves and changes to spaces", trigger: w.cleanUpSoon, due: func(s store.Status) bool { return s.Leftovers }, run: w.CleanUpNow},
 		{name: "bringing back rows that are dated ahead", trigger: make(trigger, 1), due: w.redatingDue, run: w.redate},
 		{name: "watching the clock", first: time.Millisecond, interval: steadyTime, run: w.watchClock()},
 		{name: "sweeping uploads, idempotency keys, closed reports and events", first: time.Minute, interval: time.Minute, trigger: w.sweepSoon, run: w.SweepNow},

@@ -7,6 +7,14 @@ import (
 	"github.com/tierfeed/tierfeed/internal/store"
 )
 
+// mentionsSize is the text that costs a batch as much as some mentions do.
+func mentionsSize(ids *[]string) int {
+	if ids == nil {
+		return 0
+	}
+	return len(*ids) << 10
+}
+
 // wantMentions wants the users whom a write mentions, or else those whom the thing did, and whether
 // they were told of it in one of these ways. num is zero for a new thing.
 func (s *state) wantMentions(me store.User, ids *[]string, stored []int64, num int64, kinds ...model.NotificationKind) {

@@ -13,7 +13,9 @@ var (
 	errUnknownSpace = model.Invalid(model.ReasonInvalid, "space", "space must be the id of a space that you may read")
 	errSpaceWrite   = model.Invalid(model.ReasonSpaceWrite, "space", "you may not post in this space")
 	errMembersSpace = model.Invalid(model.ReasonMembersSpace, "space", "a published post can't leave a members' space, since others' comments would go with it")
-	errLocked       = model.Refuse(model.ReasonLocked, "this post is locked")
+	// The moderators of another space could undo that.
+	errMoveSanctioned = model.Invalid(model.ReasonLocked, "space", "only a moderator can move a post that a moderator has locked or taken down")
+	errLocked         = model.Refuse(model.ReasonLocked, "this post is locked")
 )
 
 // wantForFields wants what applyFields and mentionInPost read. The post is zero if it is new, or not yet loaded.
@@ -29,7 +31,7 @@ func (s *state) applyFields(me actor, fields model.Fields, before, after *model.
 	if fields.Mentions != nil {
 		after.Mentions = s.mentioned(*fields.Mentions)
 	}
-	return cmp.Or(s.applySpace(me, fields.Space, before, after), s.applyLock(me, fields.Locked, after))
+	return cmp.Or(s.applySpace(me, fields.Space, before, after), s.applyLock(me, fields.Locked, before, after))
 }
 
 func (s *state) applySpace(me actor, id *string, before, after *model.Post) error {
@@ -49,6 +51,8 @@ func (s *state) applySpace(me actor, id *string, before, after *model.Post) erro
 	switch {
 	case moved && !before.Draft && from.Closed():
 		return errMembersSpace
+	case moved && (before.TakenDown || before.Lock == model.LockedByModerator) && !s.moderates(me, from.Num):
+		return errMoveSanctioned
 	case !moved && !published, s.moderates(me, to.Num):
 		return nil
 	case me.Num != after.Author, s.inSpace(me.User, to.Num).Role < max(to.Read, to.Write):
@@ -57,11 +61,11 @@ func (s *state) applySpace(me actor, id *string, before, after *model.Post) erro
 	return nil
 }
 
-func (s *state) applyLock(me actor, locked *bool, p *model.Post) error {
+func (s *state) applyLock(me actor, locked *bool, before, p *model.Post) error {
 	if locked == nil {
 		return nil
 	}
-	own := pick(s.moderates(me, p.Space), model.LockedByModerator, model.LockedByAuthor)
+	own := pick(s.moderates(me, pick(before.ID == 0, p.Space, before.Space)), model.LockedByModerator, model.LockedByAuthor)
 	switch {
 	case *locked:
 		p.Lock = max(p.Lock, own)

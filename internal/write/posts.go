@@ -57,7 +57,7 @@ func createPost(template model.Post, fields model.Fields, receipt receipt) rule[
 	body := newBody(fields.Content)
 	template.Revision, template.BodySize = 1, int64(len(body.content))
 	return rule[Created]{
-		size: int(template.Totals(model.Counts{}).TextBytes),
+		size: int(template.Totals(model.Counts{}).TextBytes) + mentionsSize(fields.Mentions),
 		load: func(s *state, me store.User) {
 			s.wantPostID()
 			s.Profiles.Want(me.Num)
@@ -103,6 +103,9 @@ func (w *Writer) EditPost(ctx context.Context, c *model.Caller, id int64, fields
 	if err := fields.Check(); err != nil {
 		return tier.Position{}, err
 	}
+	if fields.Space != nil {
+		defer w.cleanUpSoon.fire()
+	}
 	return w.do(ctx, c, editPost(id, fields, func(p *model.Post) { fields.Apply(p, w.links) }))
 }
 
@@ -125,7 +128,7 @@ func (w *Writer) PublishPost(ctx context.Context, c *model.Caller, id int64, rev
 func editPost(id int64, fields model.Fields, edit func(*model.Post)) rule[none] {
 	body := newBody(fields.Content)
 	return rule[none]{
-		size: fields.TextBytes(),
+		size: fields.TextBytes() + mentionsSize(fields.Mentions),
 		load: func(s *state, me store.User) {
 			s.wantForFields(me, fields, s.wantToRevise(me, id, body.given))
 			if fields.Space != nil {
@@ -153,7 +156,7 @@ func editPost(id int64, fields model.Fields, edit func(*model.Post)) rule[none] 
 				events = s.mentionInPost(events, &after, false)
 			}
 			if after.Space != before.Space {
-				events = s.moveCase(events, id, after.Space)
+				events = append(events, s.moved(id, after.Space)...)
 			}
 			return none{}, events, nil
 		},

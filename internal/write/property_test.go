@@ -282,8 +282,8 @@ func (s *site) wantExplained(before, after answers, commits []tier.Commit) {
 		}
 	}
 	for _, e := range keysOfBoth(before.entries, after.entries) {
-		if e.List == model.RankedEventsList || e.List == model.ReplacedRankingList {
-			continue // Only the ranking reads these, and not through the cache.
+		if e.List == model.RankedEventsList || e.List == model.ReplacedRankingList || e.List == model.MovedList {
+			continue // Only jobs read these, and not through the cache.
 		}
 		if last(model.ListChanged(e.List)) < 0 && replay(before.entries[e], model.EntryInserted(e.List, e.Entry), model.EntryRemoved(e.List, e.Entry)) != after.entries[e] {
 			s.t.Errorf("the log is wrong about the entry %+v", e)

@@ -2,6 +2,7 @@ package write
 
 import (
 	"context"
+	"math"
 
 	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/internal/store"
@@ -23,8 +24,18 @@ func (w *Writer) Block(ctx context.Context, c *model.Caller, userID string, on b
 		if !on {
 			return events, nil
 		}
-		return s.endFollow(s.endFollow(events, me, other), other, me), s.checkBlock(me)
+		return s.blockFollow(s.blockFollow(events, me, other), other, me), s.checkBlock(me)
 	})
+}
+
+// blockFollow is endFollow, but remembers which posts the follow had opened.
+func (s *state) blockFollow(events []event, follower, followed store.User) []event {
+	if follow, _ := s.Follows.Get(pairOf(follower, followed)); follow.Following() {
+		key := model.NoteFollowBlocked.For(follower.Num, followed.Num)
+		note := model.Notification{NotificationKey: key, Since: pick(follow.State == model.Approved, math.MinInt64, follow.Time), Time: s.nextTime()}
+		events = append(events, rowEvent(func(s *state) { s.Notifications.Put(key, note) }))
+	}
+	return s.endFollow(events, follower, followed)
 }
 
 func (s *state) wantToBlock(me, other store.User) {

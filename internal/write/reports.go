@@ -23,7 +23,8 @@ func (w *Writer) Report(ctx context.Context, c *model.Caller, thing int64, reaso
 	}
 	return w.do(ctx, c, rule[none]{
 		load: func(s *state, me store.User) {
-			s.wantToReport(me, thing)
+			t := s.wantToReport(me, thing)
+			s.Notifications.Want(model.NoteFollowBlocked.For(me.Num, t.head.Author))
 			s.ListSizes.Want(model.FiledList(me.Num))
 			s.wantText(thing)
 		},
@@ -63,10 +64,11 @@ func addReason(reasons, reason string) string {
 	return string(all[max(len(all)-model.MaxReasons, 0):])
 }
 
-func (s *state) wantToReport(me store.User, thing int64) {
-	s.wantTarget(me, thing)
+func (s *state) wantToReport(me store.User, thing int64) target {
+	t, _ := s.wantTarget(me, thing)
 	s.Reports.Want(store.ReportKey{Thing: thing, Reporter: me.Num})
 	s.Cases.Want(thing)
+	return t
 }
 
 // wantText wants a thing's text, and whether a copy of that is kept.
@@ -77,9 +79,12 @@ func (s *state) wantText(thing int64) {
 		}
 	} else if p, found := s.Posts.Want(thing); found {
 		s.wantBody(p)
-		s.CopyKeys.Want(model.CopyKey{Thing: thing, Version: p.EditTime})
+		s.CopyKeys.Want(model.CopyKey{Thing: thing, Version: textVersion(p)})
 	}
 }
+
+// textVersion names what a post says now. A draft's edits leave its EditTime alone.
+func textVersion(p model.Post) int64 { return pick(p.Draft, p.Revision, p.EditTime) }
 
 // text gives what a thing that exists says now.
 func (s *state) text(thing int64) store.Copy {
@@ -88,7 +93,7 @@ func (s *state) text(thing int64) store.Copy {
 		return store.Copy{CopyKey: model.CopyKey{Thing: thing, Version: c.EditTime}, Text: model.Text{Content: c.Content}}
 	}
 	p, _ := s.Posts.Get(thing)
-	return store.Copy{CopyKey: model.CopyKey{Thing: thing, Version: p.EditTime}, Text: model.Text{Title: p.Title, Description: p.Description, Content: s.bodyOf(p)}}
+	return store.Copy{CopyKey: model.CopyKey{Thing: thing, Version: textVersion(p)}, Text: model.Text{Title: p.Title, Description: p.Description, Content: s.bodyOf(p)}}
 }
 
 func (s *state) wantReportRow(r model.Report) {

@@ -65,18 +65,21 @@ func (s *state) target(thing int64) (target, error) {
 }
 
 // visibleTarget is target, but refuses a thing whose text is hidden from the actor as if it were
-// missing. With acrossBlocks, a block hides nothing.
+// missing. With acrossBlocks, a block hides nothing, nor does the end of a follow that it brought about.
 func (s *state) visibleTarget(me actor, thing int64, acrossBlocks bool) (target, error) {
 	t, err := s.target(thing)
 	if err != nil {
 		return t, err
 	}
 	standing := s.standing(me.User, t.head)
-	standing.Blocked = standing.Blocked && !acrossBlocks
+	if acrossBlocks && standing.Blocked {
+		follow, _ := s.Notifications.Get(model.NoteFollowBlocked.For(me.Num, t.head.Author))
+		standing.Blocked, standing.Followed = false, follow.Since < t.head.PublishTime && t.head.PublishTime < follow.Time
+	}
 	visible := t.head.VisibleTo(me.viewer(), standing)
 	if thing < 0 {
 		author := t.by.State.Standing()
-		author.Blocked = !acrossBlocks && s.blocked(me.User, t.by)
+		author.Blocked = !acrossBlocks && !s.moderates(me, t.Space) && s.blocked(me.User, t.by)
 		visible = visible && t.comment.State == model.CommentPublic && !author.HidesComments()
 	}
 	return t, pick(visible, nil, missing(thing))
