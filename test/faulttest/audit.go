@@ -27,7 +27,8 @@ func (o *operation) audit() {
 	if err != nil {
 		o.record(fmt.Sprintf("tierfeed check fails: %v\n%s", err, output))
 	}
-	o.forget()
+	o.auditStreams()
+	o.auditEvents()
 }
 
 // awaitJobs gives erasure and the recount of spaces, which go on in the background, time to end.
@@ -72,6 +73,7 @@ func (o *operation) auditNode() {
 		o.auditOwn(u)
 		walk(authorFeed(u), o.someViewer())
 		o.readRequests(u)
+		o.auditNotifications(u)
 		walk(favoritesFeed(), u)
 		walk(followingFeed(), u)
 		o.readPeople(u, true)

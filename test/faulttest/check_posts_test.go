@@ -207,7 +207,10 @@ func TestCopiesOfAWriteChangeThingsOnce(t *testing.T) {
 }
 
 func TestARunMustDoEnough(t *testing.T) {
-	report := Report{Reads: minReads, Writes: minWrites, Operations: map[string]int{}}
+	report := Report{Reads: minReads, Writes: minWrites, Operations: map[string]int{}, Streamed: map[string]int{}}
+	for _, event := range streamEvents() {
+		report.Streamed[event]++
+	}
 	for _, k := range kinds() {
 		expect(t, "too few answers", report.enough(1))
 		report.Operations[k.name]++

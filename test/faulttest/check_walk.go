@@ -81,7 +81,7 @@ func (p place) surelyBetween(low, high int64) bool {
 }
 
 func (k *walk) place(w window, p *post, admits func(situation) bool) place {
-	if k.author != nil && k.author != p.author {
+	if !k.takes(p) {
 		return place{verdict: verdict{no: true}}
 	}
 	at := place{verdict: w.judge(p, k.viewer, admits)}

@@ -1,6 +1,7 @@
 package faulttest
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -49,7 +50,7 @@ func (a answer) decode(into any) error {
 
 func (r request) String() string { return fmt.Sprintf("%s %s as %v", r.method, r.path, r.as) }
 
-func (r request) do(client *http.Client, base string) (answer, error) {
+func (r request) build(ctx context.Context, base string) (*http.Request, error) {
 	var body string
 	switch value := r.body.(type) {
 	case nil:
@@ -58,13 +59,13 @@ func (r request) do(client *http.Client, base string) (answer, error) {
 	default:
 		encoded, err := json.Marshal(value, json.Deterministic(true))
 		if err != nil {
-			return answer{}, err
+			return nil, err
 		}
 		body = string(encoded)
 	}
-	sent, err := http.NewRequest(r.method, base+apiRoot+strings.TrimPrefix(r.path, apiRoot), strings.NewReader(body))
+	sent, err := http.NewRequestWithContext(ctx, r.method, base+apiRoot+strings.TrimPrefix(r.path, apiRoot), strings.NewReader(body))
 	if err != nil {
-		return answer{}, err
+		return nil, err
 	}
 	sent.Header.Set("Content-Type", "application/json")
 	if r.as != nil {
@@ -72,6 +73,14 @@ func (r request) do(client *http.Client, base string) (answer, error) {
 	}
 	for name, value := range r.header {
 		sent.Header.Set(name, value)
+	}
+	return sent, nil
+}
+
+func (r request) do(client *http.Client, base string) (answer, error) {
+	sent, err := r.build(context.Background(), base)
+	if err != nil {
+		return answer{}, err
 	}
 	response, err := client.Do(sent)
 	if err != nil {
@@ -86,7 +95,7 @@ func (r request) do(client *http.Client, base string) (answer, error) {
 	return answer{status: response.StatusCode, header: response.Header, body: received, position: position}, nil
 }
 
-// send makes one request, and checks that a failure had a cause.
+// send makes one request.
 func (r *run) send(node int, req request) answer {
 	base, sent := r.cluster.nodes[node].URL(), time.Now()
 	r.requests++
@@ -94,14 +103,19 @@ func (r *run) send(node int, req request) answer {
 	var err error
 	r.unlocked(func() { got, err = req.do(r.client, base) })
 	got.node, got.sent = node, sent
-	if now := time.Now(); now.Sub(sent) > starved {
+	r.checkAvailable(req, got, err)
+	return got
+}
+
+// checkAvailable checks that a failure had a cause.
+func (r *run) checkAvailable(req request, got answer, failure error) {
+	if now := time.Now(); now.Sub(got.sent) > starved {
 		r.excuses.extend(now)
 	}
 	if got.unavailable() {
 		r.report.Unavailable++
-		if err := r.excuses.check(got, err); err != nil {
+		if err := r.excuses.check(got, failure); err != nil {
 			r.violation(err, req, got)
 		}
 	}
-	return got
 }

@@ -28,6 +28,8 @@ type cluster struct {
 	// dir holds the images, and the SQLite file if there is no database server.
 	secret, dir, databaseURL string
 	size                     int
+	// webhook is the address of the endpoint.
+	webhook string
 
 	// database is nil for SQLite.
 	database      *testenv.DatabaseServer
@@ -119,7 +121,7 @@ func (c *cluster) startNodes(setup redisSetup) (err error) {
 }
 
 func (c *cluster) nodeFlags(node int) []string {
-	flags := []string{"--jwt-secret", c.secret, "--write-limit", "0"}
+	flags := []string{"--jwt-secret", c.secret, "--write-limit", "0", "--webhook", c.webhook, "--webhook-secret", webhookSecret}
 	if c.database == nil {
 		flags = append(flags, "--data", c.dir)
 	} else {

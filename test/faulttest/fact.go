@@ -65,6 +65,8 @@ func (f *fact[V]) compact() { f.base, f.versions = f.latest(), nil }
 // A span bounds a write's commit: it came after one position, and by another.
 type span struct{ after, by uint64 }
 
+func (s span) holds(seq uint64) bool { return s.after < seq && seq <= s.by }
+
 // before is whether one write was committed before another.
 func (s span) before(other span) verdict {
 	return verdict{yes: s.after < other.by, no: s.by > other.after}
@@ -112,4 +114,5 @@ func (t *tally) add(counted verdict, amount tally) {
 }
 
 func (t *tally) count(counted verdict) { t.add(counted, tally{1, 1}) }
+func (t tally) meets(other tally) bool { return t.least <= other.most && other.least <= t.most }
 func (t tally) allows(n int) bool      { return t.least <= n && n <= t.most }

@@ -16,8 +16,10 @@ const (
 // A feed is a list's address and the posts that belong in it.
 type feed struct {
 	// path ends ready for another parameter.
-	path   string
-	order  order
+	path  string
+	order order
+	// watch names it to a live stream.
+	watch  string
 	admits func(situation) bool
 	// author, if set, is whose posts it holds.
 	author *user
@@ -25,23 +27,26 @@ type feed struct {
 	space *space
 }
 
-func publicFeed() feed { return feed{path: "knowposts/feed?", admits: situation.listed} }
+func (f feed) takes(p *post) bool { return f.author == nil || f.author == p.author }
+
+func publicFeed() feed { return feed{path: "knowposts/feed?", watch: "feed", admits: situation.listed} }
 
 func hotFeed() feed {
 	return feed{path: "knowposts/feed?sort=hot&", order: byHeat, admits: situation.listed}
 }
 
 func tagFeed(tag string) feed {
-	return feed{path: "knowposts/feed?tag=" + tag + "&", admits: func(s situation) bool { return s.listed() && slices.Contains(s.tags, tag) }}
+	admits := func(s situation) bool { return s.listed() && slices.Contains(s.tags, tag) }
+	return feed{path: "knowposts/feed?tag=" + tag + "&", watch: "tag:" + tag, admits: admits}
 }
 
 func authorFeed(author *user) feed {
 	admits := func(s situation) bool { return s.inFeeds() && !s.closed }
-	return feed{path: "knowposts/feed?author=" + author.name + "&", order: pinnedFirst, admits: admits, author: author}
+	return feed{path: "knowposts/feed?author=" + author.name + "&", watch: "author:" + author.name, order: pinnedFirst, admits: admits, author: author}
 }
 
 func spaceFeed(of *space) feed {
-	return feed{path: "knowposts/feed?space=" + of.name + "&", space: of, admits: func(s situation) bool {
+	return feed{path: "knowposts/feed?space=" + of.name + "&", watch: "space:" + of.name, space: of, admits: func(s situation) bool {
 		s.member = s.member || s.admin
 		return s.space == of && (s.member || !s.closed) && s.inFeeds() && s.visible == "public"
 	}}
@@ -60,7 +65,8 @@ func favoritesFeed() feed {
 }
 
 func followingFeed() feed {
-	return feed{path: "knowposts/following?", admits: func(s situation) bool { return s.inFeeds() && (s.follows || s.member && s.visible == "public") }}
+	admits := func(s situation) bool { return s.inFeeds() && (s.follows || s.member && s.visible == "public") }
+	return feed{path: "knowposts/following?", watch: "following", admits: admits}
 }
 
 func allTags() []string { return []string{"go", "sql", "redis"} }

@@ -26,6 +26,8 @@ func writeKinds() []kind {
 		writing("upload body", 4, (*operation).uploadBody),
 		writing("like", 50, func(o *operation) bool { return o.react(like) }),
 		writing("fav", 36, func(o *operation) bool { return o.react(fav) }),
+		writing("like again", 4, (*operation).likeAgain),
+		writing("read notifications", 4, (*operation).markRead),
 		writing("follow", 24, (*operation).follow),
 		writing("approve follows or not", 3, (*operation).switchApproval),
 		writing("approve", 5, (*operation).approve),
@@ -96,6 +98,10 @@ func readKinds() []kind {
 		{"one comment", 10, func(o *operation) bool {
 			c := o.someComment(nil)
 			return c != nil && o.readComment(o.someViewer(), c)
+		}},
+		{"notifications", 16, func(o *operation) bool {
+			got, ok := o.readNotifications(o.someUser())
+			return ok && len(got.Items) > 0
 		}},
 		{"totals", 10, func(o *operation) bool { return o.readTotals(o.someUser()) }},
 	}

@@ -47,6 +47,7 @@ type user struct {
 	name, token string
 	admin       bool
 	state       fact[userState]
+	read        fact[readMark]
 	// busy is set while an operation writes as or about the user.
 	busy bool
 	// switching is set while it is unknown whether the user approves follows.
@@ -98,10 +99,10 @@ func (f follow) opens(p *post) verdict {
 
 // A space is closed while only its members may read it.
 type space struct {
-	name    string
-	closed  fact[bool]
-	members map[*user]*fact[bool]
-	busy    bool
+	name          string
+	closed        fact[bool]
+	members       map[*user]*fact[bool]
+	busy, created bool
 }
 
 func (s *space) String() string {
@@ -139,6 +140,9 @@ type post struct {
 	publishedAfter int64
 	publishing     span
 	comments       []*comment
+	// firstLikes holds, for each other user who may ever have liked it, a position by which they had.
+	firstLikes  map[*user]uint64
+	likesNotice likesNotice
 }
 
 // postState is zero until the post is created. Text and body are the revisions that last set them.
@@ -154,6 +158,7 @@ type postState struct {
 type comment struct {
 	// id is learnt from the first answer that shows it.
 	name, id     string
+	serial       int
 	post         *post
 	author       *user
 	parent, root *comment
@@ -186,13 +191,14 @@ func (m *model) newUser() *user { return &user{name: fmt.Sprint("u", m.next())} 
 
 func (m *model) addPost(author *user) *post {
 	p := &post{serial: m.next(), author: author, reactions: [2]map[*user]*fact[int]{{}, {}}, publishedAfter: m.newestPublished}
-	p.name = fmt.Sprint("p", p.serial)
+	p.name, p.firstLikes = fmt.Sprint("p", p.serial), map[*user]uint64{}
 	m.posts = append(m.posts, p)
 	return p
 }
 
 func (m *model) addComment(p *post, author *user, parent *comment) *comment {
-	c := &comment{name: fmt.Sprint("c", m.next()), post: p, author: author, parent: parent}
+	c := &comment{serial: m.next(), post: p, author: author, parent: parent}
+	c.name = fmt.Sprint("c", c.serial)
 	if parent != nil {
 		c.root = cmp.Or(parent.root, parent)
 	}
@@ -204,6 +210,26 @@ func (m *model) addSpace() *space {
 	s := &space{name: fmt.Sprint("s", m.next()), members: map[*user]*fact[bool]{}}
 	m.spaces = append(m.spaces, s)
 	return s
+}
+
+// find returns the first that fits, or nil.
+func find[T any](among []*T, fits func(*T) bool) *T {
+	if i := slices.IndexFunc(among, fits); i >= 0 {
+		return among[i]
+	}
+	return nil
+}
+
+func (m *model) userNamed(name string) *user {
+	return find(m.users, func(u *user) bool { return u.name == name })
+}
+
+func (m *model) postByID(id string) *post {
+	return find(m.posts, func(p *post) bool { return p.id == id && id != "" })
+}
+
+func (p *post) commentByID(id string) *comment {
+	return find(p.comments, func(c *comment) bool { return c.id == id })
 }
 
 // pair returns what stands between two users, and the first one's side of it.
@@ -275,6 +301,7 @@ func (m *model) forget() {
 	maps.DeleteFunc(m.pairs, func(key [2]*user, _ *pair) bool { return key[0].gone() || key[1].gone() })
 	for _, u := range m.users {
 		u.state.compact()
+		u.read.compact()
 	}
 	for _, between := range m.pairs {
 		between.state.compact()

@@ -26,6 +26,9 @@ type write struct {
 	about string
 	// change is the value that it gives to a fact, if any.
 	change proposal
+	// changes are what it does if it is accepted, and changed, if set, says whether it still had to.
+	changes []change
+	changed func(outcome) verdict
 	// want is its status, unless allows is set.
 	want   int
 	allows func(w window, status int) bool
@@ -84,7 +87,19 @@ func (o *operation) perform(w write) (outcome, bool) {
 	// A write with a key is never refused once it has happened.
 	result.doubted = result.doubted && (len(result.accepted) > 0 || w.header[idempotencyKey] == "")
 	o.conclude(w.change, &result)
+	changed := surely(true)
+	if w.changed != nil {
+		changed = w.changed(result)
+	}
+	o.expect(w, result, changed)
 	return result, len(result.accepted) > 0
+}
+
+// performCreate is perform for a write whose answer has a new id, which the caller must learn before it waits.
+func (o *operation) performCreate(w write) (outcome, bool) {
+	o.creating++
+	defer func() { o.creating-- }()
+	return o.perform(w)
 }
 
 // conclude leaves a change unconfirmed if it was refused after an attempt that may have happened.

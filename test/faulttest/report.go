@@ -29,6 +29,9 @@ type Report struct {
 	Reads, Writes, OtherReads, Unavailable int
 	// Operations, Faults and Sources count by kind, and by the tier that answered.
 	Operations, Faults, Sources map[string]int
+	// Events counts those that the reader got, Streamed what streams got, and Deliveries webhooks by their fate.
+	Events               int
+	Streamed, Deliveries map[string]int
 	// Violations counts them all, and WrongReads those that are among Reads.
 	Violations, WrongReads int
 	// Histories describe the first few violations.
@@ -38,9 +41,9 @@ type Report struct {
 func (r *Report) String() string {
 	return fmt.Sprintf("seed %d, %d rounds: %d violations\n"+
 		"under faults: %d reads (%d wrong), %d writes, %d requests unavailable; %d more reads in audits\n"+
-		"operations: %s\nfaults: %s\nanswered from: %s",
+		"operations: %s\nfaults: %s\nanswered from: %s\nevents read: %d\nstreamed: %s\nwebhooks: %s",
 		r.Seed, r.Rounds, r.Violations, r.Reads, r.WrongReads, r.Writes, r.Unavailable, r.OtherReads,
-		listCounts(r.Operations), listCounts(r.Faults), listCounts(r.Sources))
+		listCounts(r.Operations), listCounts(r.Faults), listCounts(r.Sources), r.Events, listCounts(r.Streamed), listCounts(r.Deliveries))
 }
 
 func listCounts(counts map[string]int) string {
@@ -59,6 +62,11 @@ func (r *Report) enough(rounds int) error {
 	for _, k := range kinds() {
 		if r.Operations[k.name] == 0 {
 			return fmt.Errorf("too few answers: no operation of the kind %q succeeded", k.name)
+		}
+	}
+	for _, event := range streamEvents() {
+		if r.Streamed[event] == 0 {
+			return fmt.Errorf("too few answers: no stream has sent %s", event)
 		}
 	}
 	return nil

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"math/rand/v2"
 	"net/http"
+	"net/http/httptest"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/tierfeed/tierfeed/internal/auth"
 	"github.com/tierfeed/tierfeed/test/testenv"
 	"github.com/tierfeed/tierfeed/tier"
 )
@@ -45,12 +45,18 @@ type run struct {
 
 	mu sync.Mutex
 	*model
-	admin    *user
-	history  history
-	excuses  excuses
-	report   Report
-	requests int
-	writing  []int
+	admin, service *user
+	events         eventLog
+	streams        []*stream
+	history        history
+	excuses        excuses
+	report         Report
+	requests       int
+	writing        []int
+	// creating counts the posts and comments whose ids are yet to come.
+	creating int
+	// trafficCtx is that of the latest round.
+	trafficCtx context.Context
 	// newest is the position of the last write to be answered.
 	newest tier.Position
 }
@@ -62,13 +68,16 @@ func Run(ctx context.Context, options Options) (report *Report, err error) {
 	if options.Rate < 1 {
 		return &Report{}, errors.New("the rate must be at least 1")
 	}
-	r := &run{Options: options, model: newModel(), admin: &user{name: "admin", admin: true}}
+	r := &run{Options: options, model: newModel(), admin: &user{name: "admin", admin: true}, service: &user{name: "service"}}
 	r.ctx, r.stop = context.WithCancelCause(ctx)
 	defer r.stop(nil)
 	r.report = Report{Seed: r.Seed, Operations: map[string]int{}, Faults: map[string]int{}, Sources: map[string]int{}}
+	r.report.Streamed, r.report.Deliveries = map[string]int{}, map[string]int{}
 	r.client = &http.Client{Timeout: patience, Transport: &http.Transport{MaxIdleConnsPerHost: 32, IdleConnTimeout: 5 * time.Second}}
 	defer r.client.CloseIdleConnections()
-	r.cluster.binary = r.Binary
+	webhook := httptest.NewServer(&endpoint{run: r, rng: rand.New(rand.NewPCG(r.Seed, 1))})
+	defer webhook.Close()
+	r.cluster.binary, r.cluster.webhook = r.Binary, webhook.URL
 	defer func() { err = errors.Join(err, r.cluster.close()) }()
 	if err := r.cluster.start(r.Database); err != nil {
 		return &r.report, err
@@ -99,7 +108,6 @@ func (r *run) rounds() error {
 	if err := r.cluster.startNodes(setup); err != nil {
 		return err
 	}
-	r.issueToken(r.admin, auth.RoleAdmin)
 	r.betweenRounds(rng, (*operation).populate)
 	// A node ranks the hot feed as it starts, and a short run would not see the next ranking.
 	if err := r.cluster.nodes[0].Restart(); err != nil {
@@ -110,15 +118,17 @@ func (r *run) rounds() error {
 		return errors.New("too few answers: no post could be created")
 	}
 	for began := time.Now(); ; {
-		r.round(rng)
-		if r.ctx.Err() != nil {
+		if r.round(rng); r.ctx.Err() != nil {
 			break
 		}
-		r.betweenRounds(rng, (*operation).audit)
-		r.report.Rounds++
-		r.Logf("%v: round %d ends with %d reads, %d writes and %d violations so far",
-			time.Since(began).Round(time.Second), r.report.Rounds, r.report.Reads, r.report.Writes, r.report.Violations)
-		if time.Since(began) >= r.Duration || r.report.Violations > 0 && !r.NoStamps {
+		var failed bool
+		r.locked(func() {
+			r.report.Rounds++
+			r.Logf("%v: round %d ends with %d reads, %d writes and %d violations so far",
+				time.Since(began).Round(time.Second), r.report.Rounds, r.report.Reads, r.report.Writes, r.report.Violations)
+			failed = r.report.Violations > 0 && !r.NoStamps
+		})
+		if time.Since(began) >= r.Duration || failed {
 			break
 		}
 		if r.report.Rounds%roundsPerRedis == 0 {
@@ -135,9 +145,19 @@ func (r *run) betweenRounds(rng *rand.Rand, do func(*operation)) {
 	r.locked(func() { do(&operation{run: r, rng: fork(rng), traffic: r.ctx, insistent: true}) })
 }
 
-// round first breaks Redis alone, which no request may notice, and then everything at once.
 func (r *run) round(rng *rand.Rand) {
-	defer r.startTraffic(fork(rng))()
+	stopTraffic := r.startTraffic(fork(rng))
+	stopStreams := r.startStreams(fork(rng))
+	r.injectAll(rng)
+	if stopTraffic(); r.ctx.Err() == nil {
+		r.betweenRounds(rng, (*operation).audit)
+	}
+	stopStreams()
+	r.locked(r.forget)
+}
+
+// injectAll first breaks Redis alone, which no request may notice, and then everything at once.
+func (r *run) injectAll(rng *rand.Rand) {
 	always := func() bool { return true }
 	r.inject(fork(rng), redisFaults(r.cluster.setup), always)
 
@@ -153,12 +173,21 @@ func (r *run) round(rng *rand.Rand) {
 	r.locked(func() {
 		r.excuses.unavailable = time.Now().Add(recovery)
 		// A slow machine gets more time to reach the rarest operations.
-		for deadline := time.Now().Add(patience); r.report.enough(r.report.Rounds+1) != nil && time.Now().Before(deadline); {
-			if !r.pause(retryPause) {
-				return
-			}
-		}
+		r.await(func() bool { return r.report.enough(r.report.Rounds+1) == nil })
 	})
+}
+
+// await waits for what must happen, however slow the machine. Once the run has failed, it waits little.
+func (r *run) await(done func() bool) {
+	for began := time.Now(); !done(); {
+		limit := patience
+		if r.report.Violations > 0 {
+			limit = 3 * time.Second
+		}
+		if time.Since(began) > limit || !r.pause(retryPause) {
+			return
+		}
+	}
 }
 
 func (r *run) locked(do func()) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/tierfeed/tierfeed/internal/auth"
 )
 
 const (
@@ -32,8 +34,11 @@ type traffic struct {
 // startTraffic returns a function that ends it and waits for every operation.
 func (r *run) startTraffic(rng *rand.Rand) (stop func()) {
 	ctx, cancel := context.WithCancel(r.ctx)
-	t := &traffic{run: r, ctx: ctx, rng: rng, allowed: r.requests}
+	t := &traffic{run: r, ctx: ctx, rng: rng}
 	t.reads, t.writes = deck{kinds: readKinds(), rng: fork(rng)}, deck{kinds: writeKinds(), rng: fork(rng)}
+	reader := &operation{run: r, rng: fork(rng), traffic: ctx}
+	r.locked(func() { r.trafficCtx, t.allowed = ctx, r.requests })
+	t.running.Go(func() { t.locked(reader.followEvents) })
 	t.running.Go(func() {
 		ticker := time.NewTicker(time.Second / time.Duration(r.Rate))
 		defer ticker.Stop()
@@ -104,6 +109,8 @@ func fork(rng *rand.Rand) *rand.Rand { return rand.New(rand.NewPCG(rng.Uint64(),
 // populate makes the users and spaces, and the first posts, comments, reactions and follows.
 func (o *operation) populate() {
 	others := []func(*operation) bool{func(o *operation) bool { return o.react(fav) }, (*operation).follow, (*operation).comment}
+	o.signUp(o.admin, auth.RoleAdmin)
+	o.signUp(o.service, auth.RoleService)
 	for range userCount {
 		o.join()
 	}

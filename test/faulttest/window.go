@@ -62,7 +62,12 @@ func (s situation) status() string {
 }
 
 // judge puts a question to every situation that the window allows.
-func (w window) judge(p *post, viewer *user, holds func(situation) bool) (v verdict) {
+func (w window) judge(p *post, viewer *user, holds func(situation) bool) verdict {
+	return w.judgeStates(p, p.state.possible(w.floor), viewer, holds)
+}
+
+// judgeStates is judge for a post that is taken to be in one of these states.
+func (w window) judgeStates(p *post, states []postState, viewer *user, holds func(situation) bool) (v verdict) {
 	s := situation{own: viewer == p.author, admin: viewer != nil && viewer.admin}
 	relations, side := []relation{{}}, 0
 	if viewer != nil && !s.own {
@@ -70,7 +75,7 @@ func (w window) judge(p *post, viewer *user, holds func(situation) bool) (v verd
 		between, side = w.pair(viewer, p.author)
 		relations = between.state.possible(w.floor)
 	}
-	for _, s.postState = range p.state.possible(w.floor) {
+	for _, s.postState = range states {
 		closed, member := w.closed(s.space).answers(), w.member(s.space, viewer).answers()
 		for _, s.author = range p.author.state.possible(w.floor) {
 			for _, r := range relations {

@@ -53,9 +53,9 @@ func (o *operation) comment() bool {
 	}
 	c := o.addComment(p, o.actor, parent)
 	body["content"] = c.content(s)
-	w := write{about: c.describe(s), change: c.state.propose(s), allows: c.allowsCreation}
+	w := write{about: c.describe(s), change: c.state.propose(s), changes: []change{commentChange(c, commentState{}, s)}, allows: c.allowsCreation}
 	w.request = request{method: http.MethodPost, path: "knowposts/" + p.id + "/comments", as: o.actor, header: map[string]string{idempotencyKey: c.name}, body: body}
-	result, ok := o.perform(w)
+	result, ok := o.performCreate(w)
 	for _, got := range result.accepted {
 		var made shownComment
 		err := got.decode(&made)
@@ -87,14 +87,15 @@ func (c *comment) allowsCreation(w window, status int) bool {
 }
 
 // reviseComment makes a write that is answered with 204 if the actor's situation with the post
-// reaches it, and else with 404. Change gives the new state and the request.
-func (o *operation) reviseComment(c *comment, reaches func(situation) bool, change func(s *commentState, path string) request) (outcome, bool) {
+// reaches it, and else with 404. Edit gives the new state and the request.
+func (o *operation) reviseComment(c *comment, reaches func(situation) bool, edit func(s *commentState, path string) request) (outcome, bool) {
 	if c == nil {
 		return outcome{}, false
 	}
 	s := c.state.latest()
 	s.revision++
-	w := write{request: change(&s, "comments/"+c.id)}
+	w := write{request: edit(&s, "comments/"+c.id)}
+	w.changes = []change{commentChange(c, c.state.latest(), s)}
 	w.about, w.change = c.describe(s), c.state.propose(s)
 	w.allows = func(w window, status int) bool {
 		reached := w.judge(c.post, o.actor, reaches)

@@ -22,18 +22,25 @@ func (r *run) issueToken(u *user, role string) {
 // join brings a user into being. Others get to know of them only afterwards.
 func (o *operation) join() bool {
 	u := o.newUser()
-	o.issueToken(u, "")
-	req := request{method: http.MethodPatch, path: "profile", as: u, body: map[string]any{"bio": "new here"}}
-	_, ok := o.perform(write{request: req, about: u.name + " joins", want: http.StatusOK})
+	ok := o.signUp(u, "")
 	if ok {
 		o.users = append(o.users, u)
 	}
 	return ok
 }
 
+func (o *operation) signUp(u *user, role string) bool {
+	o.issueToken(u, role)
+	req := request{method: http.MethodPatch, path: "profile", as: u, body: map[string]any{"bio": "new here"}}
+	changes := []change{{event: shownEvent{Type: "user.created", UserID: u.name}}, userChange(u, userState{}, userState{})}
+	_, ok := o.perform(write{request: req, about: u.name + " joins", changes: changes, want: http.StatusOK})
+	return ok
+}
+
 func (o *operation) changeUser(s userState, req request, want int) bool {
 	about := fmt.Sprintf("%s becomes %+v", o.actor, s)
-	_, ok := o.perform(write{request: req, about: about, change: o.actor.state.propose(s), want: want})
+	changes := []change{userChange(o.actor, o.actor.state.latest(), s)}
+	_, ok := o.perform(write{request: req, about: about, change: o.actor.state.propose(s), changes: changes, want: want})
 	if ok {
 		o.followUp(func() { o.walk(authorFeed(o.actor), o.someViewer(), 10, 1) })
 		o.followUp(func() { o.readMe(o.actor) })
@@ -160,7 +167,9 @@ func (o *operation) relate(other *user, act string, made *span, apply func(r *re
 		w.want = http.StatusForbidden
 	} else {
 		apply(&r, side)
-		w.change = between.state.propose(r)
+		var users [2]*user
+		users[side], users[1-side] = o.actor, other
+		w.change, w.changes = between.state.propose(r), relationChanges(users, before, r)
 	}
 	w.allows = func(in window, status int) bool {
 		erased := in.erased(other)

@@ -36,12 +36,12 @@ func (o *operation) create() bool {
 		s.space = o.someJoinedSpace()
 	}
 	p.publishing = o.begin()
-	w := write{about: p.describe(s), change: p.state.propose(s), want: http.StatusCreated}
+	w := write{about: p.describe(s), change: p.state.propose(s), changes: postChanges(p, postState{}, s), want: http.StatusCreated}
 	w.request = request{
 		method: http.MethodPost, path: "knowposts", as: o.actor, header: map[string]string{idempotencyKey: p.name},
 		body: map[string]any{"title": p.title(s), "content": p.content(s), "tags": s.tags, "visible": s.visible, "draft": s.draft, "space": s.space.String()},
 	}
-	result, ok := o.perform(w)
+	result, ok := o.performCreate(w)
 	if !s.draft {
 		p.publishing = result.span
 	}
@@ -70,7 +70,8 @@ func (o *operation) revise(p *post, change func(s *postState, path string) reque
 	if req.as == nil {
 		req.as = o.actor
 	}
-	result, ok := o.perform(write{request: req, about: p.describe(s), change: p.state.propose(s), want: http.StatusNoContent})
+	w := write{request: req, about: p.describe(s), change: p.state.propose(s), changes: postChanges(p, before, s), want: http.StatusNoContent}
+	result, ok := o.perform(w)
 	if before.draft && !s.draft {
 		p.publishing = result.span
 	}
@@ -196,17 +197,17 @@ func (o *operation) uploadBody() bool {
 
 func (o *operation) react(kind reaction) bool {
 	p := o.somePost(nil)
-	if p == nil {
-		return false
-	}
+	return p != nil && o.reactTo(p, kind, o.chance(65)) && o.lookAgain(p)
+}
+
+func (o *operation) reactTo(p *post, kind reaction, on bool) bool {
 	held := p.reaction(kind, o.actor)
-	on := o.chance(65)
 	result, ok := o.setReaction(p, kind, on, verdict{yes: on != (held.latest() != 0), no: on == (held.latest() != 0)})
 	if !ok && result.doubted {
 		// Nobody can tell whether it is held, and taking it back is never refused.
 		_, ok = o.setReaction(p, kind, false, verdict{yes: true, no: true})
 	}
-	return ok && o.lookAgain(p)
+	return ok
 }
 
 func (o *operation) setReaction(p *post, kind reaction, on bool, changes verdict) (outcome, bool) {
@@ -223,10 +224,17 @@ func (o *operation) setReaction(p *post, kind reaction, on bool, changes verdict
 		seen := w.judge(p, o.actor, situation.seen)
 		return status == http.StatusOK && (seen.yes || !on) || status == http.StatusNotFound && seen.no && on
 	}
+	w.changes = []change{{event: shownEvent{Type: "reaction." + createdOrDeleted(on), Kind: kind.String()}, post: p}}
+	w.changed = func(result outcome) verdict {
+		return verdict{yes: changes.yes, no: changes.no || !on && result.judge(p, nil, situation.exists).no}
+	}
+	conclude := func(outcome) {}
+	if on && kind == like {
+		conclude = p.noteFirstLike(o.actor)
+	}
 	result, ok := o.perform(w)
-	if ok {
-		changes.no = changes.no || !on && result.judge(p, nil, situation.exists).no
-		if err := result.checkChanged(changes); err != nil {
+	if conclude(result); ok {
+		if err := result.checkChanged(w.changed(result)); err != nil {
 			o.violation(fmt.Errorf("%w to %s", err, p.name), w.request, result.accepted[0])
 		}
 	}

@@ -28,7 +28,11 @@ func (o *operation) setClosed(s *space, closed bool) bool {
 		read = "members"
 	}
 	req := request{method: http.MethodPut, path: "spaces/" + s.name, as: o.admin, body: map[string]any{"read": read, "write": "members"}}
-	_, ok := o.perform(write{request: req, about: s.name + " is for " + read, change: s.closed.propose(closed), want: http.StatusOK})
+	changes := []change{{event: shownEvent{Type: "space.updated", SpaceID: s.name}}}
+	if !s.created {
+		s.created, changes[0].event.Type = true, "space.created"
+	}
+	_, ok := o.perform(write{request: req, about: s.name + " is for " + read, change: s.closed.propose(closed), changes: changes, want: http.StatusOK})
 	return ok
 }
 
@@ -42,7 +46,8 @@ func (o *operation) switchMembership() bool {
 		req.method, req.body = http.MethodPut, map[string]any{}
 	}
 	about := fmt.Sprintf("%s is in %s: %t", o.actor, s, joins)
-	_, ok := o.perform(write{request: req, about: about, change: member.propose(joins), want: http.StatusNoContent})
+	changes := []change{{event: shownEvent{Type: "member." + createdOrDeleted(joins), UserID: o.actor.name, SpaceID: s.name}}}
+	_, ok := o.perform(write{request: req, about: about, change: member.propose(joins), changes: changes, want: http.StatusNoContent})
 	return ok && o.lookAtSpace(s, o.actor)
 }
 
