@@ -8,6 +8,10 @@
 // It may show any value from the one in force at the floor to the last one sent, and is wrong if no
 // choice of such values explains it. The rules are written here again, not borrowed from the server.
 //
+// Each write also says which changes it makes. Every change must have one event, which an events reader
+// and a failing webhook endpoint must both get in order. Live streams move between the nodes, and must
+// tell of the changes that they watch, or say reset, and of nothing that their viewers can't see.
+//
 // A run is made of rounds. Each injects every fault, heals, compares every node with the model and
 // forgets what is past, so memory does not grow with the run. The seed fixes the order of faults
 // and operations, but not how they interleave.

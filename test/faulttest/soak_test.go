@@ -3,6 +3,7 @@ package faulttest
 import (
 	"flag"
 	"math/rand/v2"
+	"sync"
 	"testing"
 	"time"
 
@@ -27,12 +28,16 @@ func TestSoak(t *testing.T) {
 	if *database != "" {
 		databases = []string{*database}
 	}
+	// They mostly wait, so they run at once however few cores there are, which t.Parallel would not.
+	var running sync.WaitGroup
 	for _, kind := range databases {
-		t.Run(kind, func(t *testing.T) {
-			t.Parallel()
-			soakWith(t, Options{Binary: binary, Database: kind, Duration: *soak, NoStamps: *noStamps})
+		running.Go(func() {
+			t.Run(kind, func(t *testing.T) {
+				soakWith(t, Options{Binary: binary, Database: kind, Duration: *soak, NoStamps: *noStamps})
+			})
 		})
 	}
+	running.Wait()
 }
 
 func TestDeletingTwiceIsNotEnough(t *testing.T) {
