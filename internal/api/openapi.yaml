@@ -135,6 +135,7 @@ paths:
     patch:
       operationId: editPost
       summary: Change a post. An absent or null field is left alone. A moderator may send tags, space and locked for anyone's.
+      description: Only a moderator can move a post that is taken down, or locked by a moderator. Its author gets 403, with the reason locked and the field space.
       tags: [posts]
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/PostEdit"}}}}
       responses: &done
@@ -184,6 +185,7 @@ paths:
     get:
       operationId: getComments
       summary: A post's top-level comments, each with its first 3 replies.
+      description: A page ends early at 2 MiB, so only a null nextCursor marks the end.
       tags: [comments]
       security: *optional
       parameters:

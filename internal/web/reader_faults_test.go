@@ -151,6 +151,8 @@ func TestEachWriteOfTheReaderHasOneEffect(t *testing.T) {
 				switch {
 				case s.afterReload:
 					p.reload()
+				case name == "delete" && s.fault != loseRequest:
+					p.hurryUntil(shows(write.done)) // the stream tells what the answer doesn't
 				case s.fault != delayAnswer:
 					p.hurryUntil(alertInView)
 				}

@@ -57,7 +57,7 @@ func TestThePageWorksUnderAPath(t *testing.T) {
 			routes.Handle("/my/feed/", forward)
 			front.Config.Handler = routes
 			front.Start()
-			defer front.Close()
+			t.Cleanup(front.Close) // after the tabs, whose streams it would wait for
 			ann := site.User("ann")
 			id := ann.Publish("Hello").ID
 			ann.Edit(id, apptest.Fields{"content": "![](" + ann.AddImage(id) + ")"}).Want(204)

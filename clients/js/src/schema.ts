@@ -170,7 +170,10 @@ export interface paths {
         delete: operations["deletePost"];
         options?: never;
         head?: never;
-        /** Change a post. An absent or null field is left alone. A moderator may send tags, space and locked for anyone's. */
+        /**
+         * Change a post. An absent or null field is left alone. A moderator may send tags, space and locked for anyone's.
+         * @description Only a moderator can move a post that is taken down, or locked by a moderator. Its author gets 403, with the reason locked and the field space.
+         */
         patch: operations["editPost"];
         trace?: never;
     };
@@ -251,7 +254,10 @@ export interface paths {
             };
             cookie?: never;
         };
-        /** A post's top-level comments, each with its first 3 replies. */
+        /**
+         * A post's top-level comments, each with its first 3 replies.
+         * @description A page ends early at 2 MiB, so only a null nextCursor marks the end.
+         */
         get: operations["getComments"];
         put?: never;
         /** Comment on a post, or reply to a comment. 403 on a locked post, or in reply to someone across a block. */

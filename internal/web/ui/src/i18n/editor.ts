@@ -14,7 +14,7 @@ const en = {
   notSaved: "Your post wasn't saved. Its text is kept in the editor.",
   missingFile: "The browser no longer has the marked image. Remove it and add it again.",
   followers: {
-    who: "This is for those who followed you before you published it, and for the followers whom you approve.",
+    who: "A followers-only post is for those who followed you before you published it, and for the followers whom you approve.",
     open: "Anyone can follow you without asking.",
     byRequest: "New followers need your approval.",
     manage: "See your followers",

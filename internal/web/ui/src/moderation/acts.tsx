@@ -38,6 +38,11 @@ function send(api: Api, act: Act, reason: string | undefined): Promise<unknown> 
   return api.put("admin/users/{userId}", { path, body: { suspended: act.kind === "suspend", reason } });
 }
 
+/** The second press of a double click would take the focus from the reason. In the reason, it selects a word. */
+function keepFocus(event: MouseEvent): void {
+  if (!(event.target instanceof HTMLTextAreaElement)) singleClick(event);
+}
+
 interface ActDialogProps {
   act: Act;
   /** Called after a failure too, since the act may have been done all the same. */
@@ -63,7 +68,7 @@ function ActDialog({ act, onSent, onClose }: ActDialogProps): VNode {
     }
   };
   return (
-    <div class="act" onClickCapture={singleClick}>
+    <div class="act" onClickCapture={singleClick} onMouseDownCapture={keepFocus}>
       <Dialog
         title={text.questions[kind]}
         action={text.buttons[kind]}
@@ -98,7 +103,7 @@ interface ActButtonsProps extends Pick<ActDialogProps, "onSent"> {
 }
 
 /** A button only opens a dialog, which keeps to its act whatever the buttons become meanwhile. */
-export function ActButtons({ acts, busy, onSent, children }: ActButtonsProps): VNode {
+export function ActButtons({ acts, busy = false, onSent, children }: ActButtonsProps): VNode {
   const text = actText(useApp());
   const [open, setOpen] = useState<Act | null>(null);
   return (

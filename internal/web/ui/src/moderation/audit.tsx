@@ -33,7 +33,8 @@ export function AuditLog(): VNode {
 }
 
 export function AuditEntry({ entry }: { entry: Entry }): VNode {
-  const text = deskText(useApp());
+  const app = useApp();
+  const text = deskText(app);
   const { postId, commentId, userId, userHash, space } = entry;
   const user = (id: string | null): VNode =>
     id === null ? (
@@ -54,7 +55,7 @@ export function AuditEntry({ entry }: { entry: Entry }): VNode {
             {user(userId)}
           </span>
         )}
-        {space && <span class="muted">{text.inSpace(space)}</span>}
+        {space && <span class="muted">{text.inSpace(app.store.spaces.nameOf(space))}</span>}
       </p>
       {entry.reason && <p dir="auto">{entry.reason}</p>}
       <small>

@@ -11,6 +11,7 @@ import { notificationText } from "../i18n/notifications";
 import { Avatar } from "../parts/images";
 import { Time } from "../parts/labels";
 import { RowList, RowsHeading } from "../parts/rows";
+import { withPlainMentions } from "../thread/mentions";
 
 type Notification = ItemOf<"notifications">;
 
@@ -111,7 +112,7 @@ function Entry({ entry, unread }: { entry: Notification; unread: boolean }): VNo
         {excerpt && (
           <p class="muted">
             {kind === "takedown" && text.reason}
-            <bdi>{excerpt}</bdi>
+            <bdi>{withPlainMentions(excerpt)}</bdi>
           </p>
         )}
         <small>

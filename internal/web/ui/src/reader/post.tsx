@@ -29,7 +29,7 @@ import { ProseBy, useRenderer } from "./prose";
 
 const commentsCode = () => import("../thread/comments");
 const Comments = lazy(async () => (await commentsCode()).Comments);
-const StrandedDrafts = lazy(async () => (await commentsCode()).StrandedDrafts);
+const UnderMissingPost = lazy(async () => (await commentsCode()).UnderMissingPost);
 const ModeratorTools = lazy(async () => (await import("../spaces/moderator-tools")).ModeratorTools);
 
 export function PostPage({ id, commentId }: { id: string; commentId?: string }): VNode {
@@ -54,7 +54,7 @@ export function PostPage({ id, commentId }: { id: string; commentId?: string }):
     return (
       <>
         <Pending of={loaded} />
-        {hasStatus(loaded.error, 404) && <StrandedDrafts postId={id} />}
+        {hasStatus(loaded.error, 404) && <UnderMissingPost postId={id} />}
       </>
     );
   }

@@ -80,9 +80,21 @@ export function CommentView({ comment, context }: { comment: Comment; context: C
             {takedownReason === undefined ? words.absent[comment.status] : words.takenDown(takedownReason)}
           </p>
           {takedownReason !== undefined && <Moderation comment={comment} context={context} />}
+          {comment.status === "hidden" && app.viewer && <ReportHidden id={id} />}
         </div>
       )}
     </article>
+  );
+}
+
+/** Someone may have blocked the viewer just after writing to them. */
+function ReportHidden({ id }: { id: string }): VNode {
+  const { button, dialog } = useReport("comments", id);
+  return (
+    <>
+      {button}
+      {dialog}
+    </>
   );
 }
 

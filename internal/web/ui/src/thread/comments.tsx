@@ -9,6 +9,7 @@ import type { Detail } from "../core/types";
 import { threadText } from "../i18n/thread";
 import { Pending } from "../parts/notice";
 import { More } from "../parts/paged";
+import { useReport } from "../parts/report";
 import type { Renderer } from "../reader/prose";
 import { CommentView, type Context } from "./comment";
 import { Composer } from "./composer";
@@ -129,12 +130,21 @@ function Boxes({ context: { thread, post, people } }: { context: Context }): VNo
   );
 }
 
-/** What was being typed under a post that has gone. */
-export function StrandedDrafts({ postId }: { postId: string }): VNode {
-  const { commentDrafts, viewer } = useApp();
+/** What is left of a post that the viewer can't see: a way to report it across a block, and what they were typing. */
+export function UnderMissingPost({ postId }: { postId: string }): VNode {
+  const app = useApp();
+  const { commentDrafts, viewer } = app;
+  const report = useReport("knowposts", postId);
   const drafts = commentDrafts.of(viewer?.id ?? "").filter((draft) => draft.postId === postId);
   return (
     <div class="column">
+      {viewer && (
+        <div class="absent report-missing">
+          {threadText(app).reportHidden}
+          {report.button}
+        </div>
+      )}
+      {report.dialog}
       {drafts.map((draft) => (
         <Stranded key={draftKey("", draft)} draft={draft} />
       ))}

@@ -21,6 +21,13 @@ export function mentionsIn(text: string): string[] {
   return [...new Set(ids)].slice(0, mostMentions);
 }
 
+/** The start of a comment with its mentions as plain names. It may end in the middle of one. */
+export function withPlainMentions(excerpt: string): string {
+  return excerpt.replace(/\[(@(?:\\.|[^\\[\]])*)\]\(#\/author\/[^\s()]*(?:\)|$)/g, (_, name: string) =>
+    name.replace(/\\(.)/g, "$1"),
+  );
+}
+
 /** What follows an @ just before the caret. Chinese has no space before it, but an e-mail address is left alone. */
 export function nameBeingTyped(beforeCaret: string): string | undefined {
   return /(?<![\w[])[@＠]([^\s@＠\]]{0,32})$/.exec(beforeCaret.slice(-40))?.[1];
