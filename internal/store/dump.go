@@ -18,7 +18,7 @@ func (s *Store) Dump(ctx context.Context, visit func(*Record) error) error {
 		}
 		// The ids are kept in memory, since rows also name users in their JSON, where no join reaches.
 		userIDs := make([]string, site.LastUser+1)
-		d := dump{reader: s.reader, salts: site.Salts(), userIDs: userIDs, recorder: recorder{
+		d := dump{reader: s.reader, salts: site.Salts(), userIDs: userIDs, erasedPosts: map[int64]bool{}, recorder: recorder{
 			userID: func(num int64) string { return userIDs[num] }, spaceIDs: map[int64]string{}, kinds: site.Kinds(), visit: visit,
 		}}
 		if !site.ClockIsSlow(s.Now()) {
@@ -55,6 +55,8 @@ type dump struct {
 	salts []string
 	// userIDs is by number.
 	userIDs []string
+	// erasedPosts are those that an erasure is yet to delete.
+	erasedPosts map[int64]bool
 }
 
 // each scans every row of the query into the targets, and then calls use.
@@ -122,7 +124,12 @@ func (d *dump) posts(ctx context.Context) error {
 	)
 	const query = "SELECT id, " + postColumns + ", content, (SELECT c.total FROM tf_reaction_counts c WHERE c.thing = id AND c.kind = ?)" +
 		" FROM tf_posts LEFT JOIN tf_bodies ON post = id ORDER BY tf_posts.id"
-	return d.each(ctx, query, append(postFields(&p), &content, &active), func() error { return d.post(&p, content.String, active.Int64) }, int64(CountActive))
+	return d.each(ctx, query, append(postFields(&p), &content, &active), func() error {
+		if d.userID(p.Author) == "" {
+			d.erasedPosts[p.ID] = true
+		}
+		return d.post(&p, content.String, active.Int64)
+	}, int64(CountActive))
 }
 
 // comments leaves out those that are yet to go with their post.
@@ -148,13 +155,18 @@ func (d *dump) images(ctx context.Context) error {
 	return d.each(ctx, "SELECT "+uploadColumns+" FROM tf_uploads r"+unpurged+" ORDER BY name", uploadFields(&u), func() error { return d.image(&u) })
 }
 
-// reactions leaves out those to a comment that is exported as deleted, or not at all.
+// reactions leaves out those to a post or comment that is exported as deleted, or not at all.
 func (d *dump) reactions(ctx context.Context) error {
 	var r Reaction
 	const query = "SELECT r.holder, r.slot, r.post, r.made FROM tf_reactions r" + unpurged + " AND (r.post > 0 OR 1 = (SELECT 1 FROM tf_comments c" +
 		" JOIN tf_users a ON a.num = c.author JOIN tf_posts p ON p.id = c.post JOIN tf_users b ON b.num = p.author" +
 		" WHERE c.id = -r.post AND c.state <> ? AND a.id IS NOT NULL AND b.id IS NOT NULL)) ORDER BY r.holder, r.slot"
-	return d.each(ctx, query, reactionFields(&r), func() error { return d.reaction(r) }, int64(model.CommentGone))
+	return d.each(ctx, query, reactionFields(&r), func() error {
+		if d.erasedPosts[r.Thing] {
+			return nil
+		}
+		return d.reaction(r)
+	}, int64(model.CommentGone))
 }
 
 func (d *dump) reports(ctx context.Context) error {

@@ -77,6 +77,18 @@ func TestAUsersExportHoldsWhatIsTheirsAndTheCallerMayRead(t *testing.T) {
 		site.Admin().Delete("admin/users/ann").Want(204)
 		ann.Get(path).Want(401)
 		site.Admin().Get(path).Want(404)
+
+		// An export is the same whether or not the erasure's job has run.
+		during := export(t, site.Store)
+		for _, trace := range []string{`"ann"`, "安", "Hello", "Body", "Secret", "Mine", "Under a private", "Dull", `"image"`, `"like"`, `"fav"`, `"reaction"`} {
+			if strings.Contains(during, trace) {
+				t.Errorf("after her erasure the export holds %s:\n%s", trace, during)
+			}
+		}
+		if err := site.Writer.CleanUpNow(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		wantText(t, "the export after the job", export(t, site.Store), during)
 	})
 }
 
