@@ -18,6 +18,8 @@ type importCommand struct {
 	Type    string   `placeholder:"post|comment|like|follow|user|..." help:"What a table's rows are (default: post), and JSON lines that have no type."`
 	Dialect string   `placeholder:"csv|postgres|mysql" help:"Who wrote a table: a spreadsheet or pandas, psql's \\copy as text, or mariadb -B."`
 	Null    string   `placeholder:"TEXT" help:"A cell that stands for no value, such as NULL."`
+	// It shares its variable with serve's flag.
+	Reactions string `placeholder:"KINDS" help:"The kinds of reaction, as serve takes them. Any other that is new to the site is then refused."`
 	emailFlags
 	storeFlags
 	linkFlags
@@ -26,7 +28,7 @@ type importCommand struct {
 func (c *importCommand) Run(ctx context.Context, term terminal) error {
 	opts := transfer.ImportOptions{
 		Files: c.Files, Stdin: term.in, Map: map[string]string{}, Ignore: c.Ignore,
-		Type: c.Type, Dialect: c.Dialect, Null: c.Null, PublicEmails: c.PublicEmails, Progress: term.err,
+		Type: c.Type, Dialect: c.Dialect, Null: c.Null, Reactions: c.Reactions, PublicEmails: c.PublicEmails, Progress: term.err,
 	}
 	for _, rename := range c.Map {
 		field, name, _ := strings.Cut(rename, "=")

@@ -20,7 +20,7 @@ type commands struct {
 	Demo        demoCommand        `cmd:"" help:"Serve sample posts from a temporary folder."`
 	Serve       serveCommand       `cmd:"" help:"Serve a site. Needs no flags."`
 	Token       tokenCommand       `cmd:"" help:"Print a token for a user."`
-	Import      importCommand      `cmd:"" help:"Add posts, users and reactions from JSON Lines or CSV."`
+	Import      importCommand      `cmd:"" help:"Add posts, comments, users and reactions from JSON Lines or CSV."`
 	Export      exportCommand      `cmd:"" help:"Write the whole site as JSON Lines."`
 	Backup      backupCommand      `cmd:"" help:"Copy a live data folder, images included."`
 	Check       checkCommand       `cmd:"" help:"Recount reactions, and report or mend any drift."`

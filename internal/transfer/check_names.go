@@ -65,6 +65,14 @@ func (c *checker) judgeKinds(ctx context.Context) error {
 		return err
 	}
 	for _, kind := range c.namedKinds {
+		switch {
+		case slices.Contains(site.Kinds(), kind.name), slices.Contains(c.offeredKinds, kind.name):
+		case len(c.offeredKinds) == 0:
+			c.newKinds = append(c.newKinds, kind.name)
+		default:
+			c.refuse(kind.at, "kind %s is neither in --reactions nor in the database; pass --reactions '' to import every kind", quote(kind.name))
+			continue
+		}
 		if _, err := site.AddKind(kind.name); err != nil {
 			c.refuse(kind.at, "%w", err)
 			break

@@ -184,7 +184,7 @@ func TestTablesOfTheOtherTypes(t *testing.T) {
 		},
 		{"like", "comment,user,time\n2,a,2025-03-01\n", `{"type":"like","comment":"2","user":"a","time":"2025-03-01T00:00:00Z"}`},
 		{"reaction", "post,user,kind,time\n1,b, 🎉,2025-03-01\n", `{"type":"reaction","post":"1","user":"b","kind":"🎉","time":"2025-03-01T00:00:00Z"}`},
-		{"reaction", "post,user,kind,time\n1,b,fav,2025-03-01\n", `{"type":"fav","post":"1","user":"b","time":"2025-03-01T00:00:00Z"}`},
+		{"reaction", "post,user,kind,time\n1,b,Fav,2025-03-01\n", `{"type":"fav","post":"1","user":"b","time":"2025-03-01T00:00:00Z"}`},
 		{
 			"follow", "user,target,requested,time\na,b,t,2025-03-01\n",
 			`{"type":"follow","user":"a","target":"b","time":"2025-03-01T00:00:00Z","approved":false,"requested":true}`,
@@ -196,4 +196,35 @@ func TestTablesOfTheOtherTypes(t *testing.T) {
 			t.Errorf("after %q the export lacks %s:\n%s", c.text, c.want, export(t, db))
 		}
 	}
+}
+
+func TestDoubtfulTableOfCommentsIsRefused(t *testing.T) {
+	db := newStore(t)
+	mustImport(t, db, fromText(twoPosts))
+	for _, c := range []struct{ kind, mentions, want string }{
+		{"", "a", "pass --type comment"},
+		{"comment", "7.0", `line 2: mentions is "7.0", which may stand for the id 7`},
+		{"comment", "1.2E+18", "was rounded"},
+	} {
+		opts := fromText("id,post,author,content,mentions\n1,1,b,Hi," + c.mentions + "\n")
+		opts.Type = c.kind
+		_, err := Import(t.Context(), db, opts)
+		wantError(t, err, c.want)
+	}
+}
+
+func TestUnknownKindIsRefusedOrNamed(t *testing.T) {
+	db := newStore(t)
+	text := twoPosts + lines(`{"type":"reaction","post":1,"user":"b","kind":"down"}`, `{"type":"reaction","post":1,"user":"b","kind":"dwon"}`)
+	strict := fromText(text)
+	strict.Reactions = "like|down"
+	_, err := Import(t.Context(), db, strict)
+	wantError(t, err, `line 4: kind "dwon" is neither`)
+	wantText(t, "export", export(t, db), "")
+
+	wantText(t, "summary", mustImport(t, db, fromText(text)),
+		"Imported 2 users, 2 posts, 2 reactions.\nThese kinds of reaction are new, and are shown once serve's --reactions has them: down, dwon")
+	// The site has both now.
+	strict.Stdin = strings.NewReader(text)
+	mustImport(t, db, strict)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/internal/store"
@@ -26,6 +27,8 @@ type ImportOptions struct {
 	Dialect string
 	// Null is a cell that stands for no value, as an empty one does.
 	Null string
+	// Reactions, if not empty, are the only kinds that may be new to the site, as in "like|down,🎉".
+	Reactions string
 	// PublicEmails allows a site its first id that is shaped like an e-mail address.
 	PublicEmails bool
 	Links        model.Links
@@ -61,10 +64,11 @@ func Import(ctx context.Context, db *store.Store, opts ImportOptions) (Summary, 
 		return Summary{}, err
 	}
 	err = errors.Join(load(ctx, in, db, importer, opts), importer.Close(ctx))
-	summary := Summary{importer.Tally}
+	summary := Summary{Tally: importer.Tally}
 	if err != nil {
 		return summary, fmt.Errorf("the import stopped: %w\nRun it again to finish it", err)
 	}
+	summary.NewKinds = strings.Join(in.newKinds, ", ")
 	// These never reached the store.
 	for kind, count := range in.repeats {
 		summary.Tally[kind][write.SkippedPresent] += count

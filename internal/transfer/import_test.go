@@ -65,7 +65,8 @@ func TestEveryRecordReadsBackAndImportsOnce(t *testing.T) {
 	eachStore(t, func(t *testing.T, db *store.Store) {
 		const all = "2 erasures, 4 users, 1 suspension, 2 spaces, 2 members, 2 deletions, 4 posts, 4 comments, 3 takedowns, 1 image, " +
 			"3 likes, 1 fav, 2 reactions, 3 reports, 1 block, 3 follows, 2 audits"
-		wantText(t, "summary", mustImport(t, db, fromText(everything)), "Imported "+all+".")
+		wantText(t, "summary", mustImport(t, db, fromText(everything)), "Imported "+all+".\n"+
+			"These kinds of reaction are new, and are shown once serve's --reactions has them: 🎉")
 		wantText(t, "export", export(t, db), everything)
 		wantExact(t, db)
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -38,6 +39,8 @@ type input struct {
 	namedSpaces           namedSpaces
 	namedKinds            namedKinds
 	emailID               emailID
+	// offeredKinds are those of --reactions. Without any, check lists in newKinds those that the site lacks.
+	offeredKinds, newKinds []string
 
 	// check fills these. repeated holds the places of posts and comments whose id an earlier line has,
 	// and repeats counts them. takenDown and deleted hold those that another line says so of.
@@ -58,6 +61,10 @@ func readInput(ctx context.Context, opts ImportOptions, now func() time.Time) (*
 	if err != nil {
 		return nil, err
 	}
+	reactions, err := model.ParseReactions(opts.Reactions)
+	if err != nil {
+		return nil, fmt.Errorf("--reactions: %w", err)
+	}
 	files := opts.Files
 	if len(files) == 0 {
 		if isTerminal(opts.Stdin) {
@@ -74,7 +81,7 @@ func readInput(ctx context.Context, opts ImportOptions, now func() time.Time) (*
 
 	in := &input{
 		records: sorter{runBytes: opts.runBytes}, checks: sorter{runBytes: opts.runBytes}, threads: sorter{runBytes: opts.runBytes},
-		namedSpaces: namedSpaces{}, takenDown: map[place]*model.Takedown{},
+		namedSpaces: namedSpaces{}, takenDown: map[place]*model.Takedown{}, offeredKinds: slices.Concat(reactions...),
 		parser: parser{links: opts.Links}, now: now, nextTime: now().UnixMicro(),
 	}
 	for _, name := range files {

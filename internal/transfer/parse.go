@@ -67,9 +67,12 @@ func (p parser) reaction(r *row, record *store.Record) {
 	if r.kind != store.KindReaction || !r.require(fieldKind) {
 		return
 	}
-	r.text(fieldKind)
-	r.check(model.CheckKindName("kind", r.scalar(fieldKind)))
-	if record.SetReaction(r.scalar(fieldKind)); record.Kind == store.KindFav && record.CommentID != 0 {
+	name := r.scalar(fieldKind)
+	if word := r.keyword(fieldKind); word == "like" || word == "fav" {
+		name = word
+	}
+	r.check(model.CheckKindName("kind", name))
+	if record.SetReaction(name); record.Kind == store.KindFav && record.CommentID != 0 {
 		r.refuse(fieldKind, "but only a post can be faved")
 	}
 }

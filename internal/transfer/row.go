@@ -164,16 +164,22 @@ func (r *row) textID(f field, check func(field, id string) error) string {
 	}
 	id := r.scalar(f)
 	switch form := r.values[f].form; {
-	case form == formString || r.refuseRounded(f):
-	case form == formJSON:
+	case form == formCell:
+		r.refuseFloat(f)
+	case form == formJSON && !r.refuseRounded(f):
 		if id = wholeNumber(id); !allDigits(id) {
 			r.refuse(f, "but must be a string or a whole number")
 		}
-	case wholeNumber(id) != id:
-		r.refuse(f, fmt.Sprintf(`which may stand for the id %s; write the column as text or whole numbers, in pandas with astype("Int64")`, wholeNumber(id)))
 	}
 	r.check(check(f.String(), id))
 	return id
+}
+
+// refuseFloat refuses a cell such as 7.0 where an id may be any text.
+func (r *row) refuseFloat(f field) {
+	if id := r.scalar(f); !r.refuseRounded(f) && wholeNumber(id) != id {
+		r.refuse(f, fmt.Sprintf(`which may stand for the id %s; write the column as text or whole numbers, in pandas with astype("Int64")`, wholeNumber(id)))
+	}
 }
 
 // wholeNumber turns 7.0, as a column of floats holds 7, into 7, unless it is too long for a float to be exact.
@@ -239,13 +245,18 @@ func (r *row) custom() *string {
 // userIDs is list, but also takes a JSON array of whole numbers.
 func (r *row) userIDs(f field) (ids []string) {
 	var numbers []uint64
-	if v := r.values[f]; v.form == absent || v.form == formString || json.Unmarshal([]byte(v.text), &numbers) != nil {
-		return r.list(f)
+	v := r.values[f]
+	if v.form != absent && v.form != formString && json.Unmarshal([]byte(v.text), &numbers) == nil {
+		for _, number := range numbers {
+			ids = append(ids, strconv.FormatUint(number, 10))
+		}
+		return ids
 	}
-	for _, number := range numbers {
-		ids = append(ids, strconv.FormatUint(number, 10))
+	// A column with at most one id in each cell may have been taken for numbers.
+	if v.form == formCell {
+		r.refuseFloat(f)
 	}
-	return ids
+	return r.list(f)
 }
 
 func (r *row) reason(limit int) string {

@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize/english"
+
+	"github.com/tierfeed/tierfeed/internal/store"
 )
 
 // unnamed stands for a column without a name, as a separator at the end of each row makes.
@@ -118,13 +120,21 @@ func (s *tableSource) readHeader(cells []string) error {
 		case !known && !filled(name):
 			f = unnamed
 		case !known:
-			return unknownField(s.kind, strings.TrimSpace(name))
+			return s.unknownColumn(cells, strings.TrimSpace(name))
 		case f != ignored && slices.Contains(s.columns, f):
 			return fmt.Errorf("two columns hold %s", f)
 		}
 		s.columns = append(s.columns, f)
 	}
 	return nil
+}
+
+// unknownColumn tells a table of comments from one of posts, since both have an id and an author.
+func (s *tableSource) unknownColumn(header []string, name string) error {
+	if !s.typed && (&format{names: s.names, kind: store.KindComment}).isHeader(header) {
+		return fmt.Errorf("%w. If the rows are comments, pass --type comment", unknownField(s.kind, name))
+	}
+	return unknownField(s.kind, name)
 }
 
 func (s *tableSource) read(cells []string, r *row) error {

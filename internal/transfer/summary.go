@@ -11,7 +11,11 @@ import (
 )
 
 // Summary counts what an import did with each kind of record.
-type Summary struct{ write.Tally }
+type Summary struct {
+	write.Tally
+	// NewKinds names the kinds of reaction that neither the site nor the options had.
+	NewKinds string
+}
 
 // String gives a line for each outcome that some record had.
 func (s Summary) String() string {
@@ -42,6 +46,9 @@ func (s Summary) String() string {
 		if len(lines) == 0 && write.Outcome(outcome) == write.SkippedPresent-1 {
 			lines = append(lines, "Imported nothing.")
 		}
+	}
+	if s.NewKinds != "" {
+		lines = append(lines, "These kinds of reaction are new, and are shown once serve's --reactions has them: "+s.NewKinds)
 	}
 	return strings.Join(lines, "\n")
 }
