@@ -254,7 +254,11 @@ func besideHotPage(b *bench, n *node, work func() (workload, measured string, er
 		visitors, refused, err = n.visit(ctx)
 		return err
 	})
-	workload, measured, err := work()
+	var workload, measured string
+	err = b.profile(n, func(context.Context) (err error) {
+		workload, measured, err = work()
+		return err
+	})
 	done()
 	if err = errors.Join(err, group.Wait()); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -21,7 +22,7 @@ type listeners struct {
 	all   []listener
 	// deaf ones read nothing after their headers.
 	deaf bool
-	// refused wait to try again, in the order that they were refused.
+	// refused wait to try again, soonest first.
 	refused []int
 	// Open have been answered 200, and ended have since been closed by the server.
 	open, ended, refusals, events int
@@ -163,13 +164,14 @@ func (l *listeners) step(i int, events uint32) error {
 		l.ended++
 		return nil
 	case one.open:
-	case size <= 0 || bytes.HasPrefix(text, []byte("HTTP/1.1 503")) || toldToComeBack(text):
-		l.close(i)
-		one.retry, l.refused, l.refusals = time.Now().Add(time.Second), append(l.refused, i), l.refusals+1
-		return nil
-	case !bytes.HasPrefix(text, []byte("HTTP/1.1 200")):
-		return fmt.Errorf("a stream was answered %.300q", text)
 	default:
+		if wait, refused := refusal(text); refused {
+			l.retryAfter(i, wait)
+			return nil
+		}
+		if !bytes.HasPrefix(text, []byte("HTTP/1.1 200")) {
+			return fmt.Errorf("a stream was answered %.300q", text)
+		}
 		_, id, _ := bytes.Cut(text, []byte("\nid: "))
 		id, _, _ = bytes.Cut(id, []byte("\n"))
 		one.open, one.lastID, l.open = true, string(id), l.open+1
@@ -189,7 +191,20 @@ func (l *listeners) step(i int, events uint32) error {
 	return nil
 }
 
-// toldToComeBack reports whether an answer to a resuming stream is only a time to wait.
-func toldToComeBack(answer []byte) bool {
-	return bytes.Contains(answer, []byte("\r\n\r\nretry: ")) && !bytes.Contains(answer, []byte("\nid: "))
+func (l *listeners) retryAfter(i int, wait time.Duration) {
+	l.close(i)
+	l.all[i].retry = time.Now().Add(wait)
+	at, _ := slices.BinarySearchFunc(l.refused, l.all[i].retry, func(other int, retry time.Time) int { return l.all[other].retry.Compare(retry) })
+	l.refused, l.refusals = slices.Insert(l.refused, at, i), l.refusals+1
+}
+
+// refusal reports whether an answer to a stream that resumes is no stream, and how long it says to wait.
+func refusal(answer []byte) (wait time.Duration, refused bool) {
+	if len(answer) == 0 || bytes.HasPrefix(answer, []byte("HTTP/1.1 503")) {
+		return time.Second, true
+	}
+	_, body, _ := bytes.Cut(answer, []byte("\r\n\r\n"))
+	var millis time.Duration
+	_, err := fmt.Sscanf(string(body[:min(len(body), 16)]), "retry: %d", &millis)
+	return millis * time.Millisecond, err == nil && !bytes.Contains(body, []byte("\nid: "))
 }

@@ -1,6 +1,10 @@
 package api
 
-import "github.com/tierfeed/tierfeed/internal/live"
+import (
+	"cmp"
+
+	"github.com/tierfeed/tierfeed/internal/live"
+)
 
 // live opens a stream of server-sent events. It admits its caller itself, so that signing in waits its turn too.
 func (s *Server) live(x *exchange) error {
@@ -12,7 +16,7 @@ func (s *Server) live(x *exchange) error {
 		return nil
 	}
 	defer s.Live.EndOpen()
-	if err := s.admit(x, anyone); err != nil {
+	if err := s.admitWatcher(x); err != nil {
 		return err
 	}
 	watches, err := live.ParseWatches(x.http.QueryArgs().PeekMulti("watch"))
@@ -30,6 +34,15 @@ func (s *Server) live(x *exchange) error {
 		x.Stream(opened)
 	}
 	return err
+}
+
+// admitWatcher makes no session, since a stream has no use for its viewer's reactions.
+func (s *Server) admitWatcher(x *exchange) error {
+	token, err := bearerToken(x)
+	if err != nil || token == nil {
+		return s.admit(x, anyone)
+	}
+	return cmp.Or(s.verify(x, token, anyone), s.beginRead(s.ctx, x))
 }
 
 func (x *exchange) setStreamHeaders() {

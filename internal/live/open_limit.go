@@ -11,6 +11,8 @@ import (
 const (
 	maxOpening = 16
 	maxWaiting = 512
+	// comeBackCrowd is how many are taken to be turned away together, in spreading their return.
+	comeBackCrowd = 4000
 )
 
 // openLimiter lets a few streams open at a time, and a bounded number wait for that.
@@ -40,7 +42,7 @@ func (h *Hub) EndOpen() {
 // ComeBack is the whole of a stream that can't begin now. It goes with status 200, since an
 // EventSource gives up on any other.
 func ComeBack(resumes bool) []byte {
-	text := appendRetry(nil, 0)
+	text := appendRetry(nil, comeBackCrowd)
 	if resumes {
 		return append(text, '\n')
 	}
