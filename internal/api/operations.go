@@ -33,7 +33,7 @@ func (s *Server) readiness(x *exchange) error {
 
 func (s *Server) prometheus() handler {
 	registry := metrics.NewRegistry(metrics.Node{
-		Version: s.Version, Requests: s.requests, Cache: s.Cache, Redis: s.Redis, Connections: s.Connections, Webhooks: s.Webhooks,
+		Version: s.Version, Requests: s.requests, Cache: s.Cache, Redis: s.Redis, Connections: s.Connections, Live: s.Live, Webhooks: s.Webhooks,
 	})
 	scrape := promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 	return func(x *exchange) error { return s.delegate(x, scrape) }

@@ -3,6 +3,7 @@ package api
 import (
 	"time"
 
+	"github.com/tierfeed/tierfeed/internal/live"
 	"github.com/tierfeed/tierfeed/internal/metrics"
 	"github.com/tierfeed/tierfeed/internal/webhook"
 	"github.com/tierfeed/tierfeed/tier"
@@ -33,6 +34,7 @@ type statsOutput struct {
 	} `json:"log"`
 	Redis    string           `json:"redis"`
 	Database string           `json:"database"`
+	Live     live.Stats       `json:"live"`
 	Webhooks []webhook.Status `json:"webhooks"`
 }
 
@@ -51,7 +53,7 @@ func (s *Server) stats(x *exchange) error {
 	out := statsOutput{
 		Time: time.Now().UTC(), UptimeSeconds: s.Uptime(time.Now()).Seconds(), Demo: s.Demo, Totals: s.requests.Totals(statsRoute),
 		Loads: cache.Loads, LoadsSaved: cache.LoadsSaved, LoadsShed: cache.LoadsShed,
-		Redis: "none", Database: upOrDown(!cache.LogDown), Webhooks: s.Webhooks.Status(),
+		Redis: "none", Database: upOrDown(!cache.LogDown), Live: s.Live.Stats(), Webhooks: s.Webhooks.Status(),
 	}
 	out.Cache.Bytes, out.Cache.Budget, out.Cache.Entries = cache.Bytes, cache.MaxBytes, cache.Entries
 	out.Log.Position, out.Log.LagMillis = cache.Position.Seq, cache.Lag.Seconds()*1000

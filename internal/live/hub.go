@@ -152,11 +152,13 @@ func (h *Hub) pass(now time.Time) error {
 // Stats describe a node's streams.
 type Stats struct {
 	// Streams are those that are open, and Bytes is their memory.
-	Streams int
-	Bytes   int64
+	Streams int   `json:"streams"`
+	Bytes   int64 `json:"bytes"`
 	// Sent counts events, once for each stream. Refused counts the streams that found the node full,
 	// and Behind those that were ended for not reading.
-	Sent, Refused, Behind uint64
+	Sent    uint64 `json:"sent"`
+	Refused uint64 `json:"refused"`
+	Behind  uint64 `json:"behind"`
 }
 
 // Stats returns the figures since the Hub started.

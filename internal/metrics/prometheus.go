@@ -7,6 +7,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
+	"github.com/tierfeed/tierfeed/internal/live"
 	"github.com/tierfeed/tierfeed/internal/webhook"
 	"github.com/tierfeed/tierfeed/tier"
 	"github.com/tierfeed/tierfeed/tier/redistier"
@@ -20,6 +21,7 @@ type Node struct {
 	Cache       *tier.Cache
 	Redis       *redistier.Tier
 	Connections func() int
+	Live        *live.Hub
 	Webhooks    *webhook.Senders
 }
 
@@ -63,6 +65,13 @@ func (c collector) Collect(metrics chan<- prometheus.Metric) {
 	out.gauge("log_position", "The last commit that this node has applied.", float64(cache.Position.Seq), nil)
 	out.gauge("log_lag_seconds", "Time since this node confirmed its position with the database.", cache.Lag.Seconds(), nil)
 	out.gauge("database_up", "Whether the last poll of the database succeeded.", oneIf(!cache.LogDown), nil)
+
+	streams := c.Live.Stats()
+	out.gauge("live_streams", "Open live streams.", float64(streams.Streams), nil)
+	out.gauge("live_bytes", "Memory that live streams use.", float64(streams.Bytes), nil)
+	out.counter("live_events_total", "Events written to live streams.", streams.Sent, nil)
+	out.counter("live_refused_total", "Live streams refused because the node was full.", streams.Refused, nil)
+	out.counter("live_behind_total", "Live streams ended because their reader fell behind.", streams.Behind, nil)
 
 	if c.Redis != nil {
 		redis := c.Redis.Stats()

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tierfeed/tierfeed/internal/app"
 	"github.com/tierfeed/tierfeed/internal/auth"
+	"github.com/tierfeed/tierfeed/internal/live"
 	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/internal/store"
 	"github.com/tierfeed/tierfeed/test/apptest"
@@ -98,6 +99,15 @@ func TestAFullNodeRefusesStreamsAndAnswersRequests(t *testing.T) {
 		t.Errorf("with %d streams: %+v", len(open), stats)
 	}
 	site.User("ann").Publish("Still served")
+	if shown := apptest.As[struct{ Live live.Stats }](site.Admin().Get("admin/stats").Want(http.StatusOK)).Live; shown.Streams != len(open) || shown.Refused != 1 {
+		t.Errorf("admin/stats shows %+v", shown)
+	}
+	metrics := string(site.Admin().Get("/metrics").Want(http.StatusOK).Body)
+	for _, line := range []string{fmt.Sprint("tierfeed_live_streams ", len(open)), "tierfeed_live_refused_total 1"} {
+		if !strings.Contains(metrics, "\n"+line+"\n") {
+			t.Errorf("the metrics lack %s", line)
+		}
+	}
 	for _, stream := range open {
 		stream.Close()
 	}
@@ -107,13 +117,22 @@ func TestAFullNodeRefusesStreamsAndAnswersRequests(t *testing.T) {
 func TestAStreamEndsWithItsToken(t *testing.T) {
 	t.Parallel()
 	site := apptest.New(t, apptest.Options{})
-	token, err := auth.Mint([]byte(apptest.Secret), "bob", "", 3*time.Second)
-	if err != nil {
-		t.Fatal(err)
+	// On a slow machine the token may expire before its stream opens.
+	for life := 2 * time.Second; ; life *= 2 {
+		token, err := auth.Mint([]byte(apptest.Secret), "bob", "", life)
+		if err != nil {
+			t.Fatal(err)
+		}
+		bob := site.Anonymous().WithToken(token)
+		stream, refusal := bob.TryWatch("feed")
+		if refusal == nil {
+			stream.Rest()
+			refusal = bob.Get("live?watch=feed")
+		}
+		if refusal.WantReason(http.StatusUnauthorized, "token_expired"); stream != nil {
+			return
+		}
 	}
-	bob := site.Anonymous().WithToken(token)
-	bob.Watch("feed").Rest()
-	bob.Get("live?watch=feed").WantReason(http.StatusUnauthorized, "token_expired")
 }
 
 func TestAQuietStreamGetsACommentAndALaterID(t *testing.T) {

@@ -130,6 +130,7 @@ func (r removal) run(s *scene) {
 		want[authors] = nil
 	case "ends":
 		authors.Rest()
+		authors.viewer.Get("live?watch=feed").Want(http.StatusUnauthorized)
 	default:
 		want[authors] = []string{r.author + " " + id}
 	}
