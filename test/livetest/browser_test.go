@@ -37,7 +37,7 @@ func TestEventSourceThroughNginxAndAcrossARestart(t *testing.T) {
 	site.Sync()
 
 	allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(),
-		append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Chromium(t)), chromedp.DisableGPU)...)
+		append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Chromium(t)), chromedp.DisableGPU, chromedp.WSURLReadTimeout(time.Minute))...)
 	defer stopAllocator()
 	tab, stop := chromedp.NewContext(allocator)
 	defer stop()
