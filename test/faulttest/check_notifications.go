@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// shownActors is how many of its actors a notification names.
-const shownActors = 3
+// A notification names some of its latest actors, and remembers a few more. It goes once all of those have.
+const shownActors, keptActors = 3, 8
 
 type notification struct {
 	ID         string    `json:"id"`
@@ -22,6 +22,9 @@ type notification struct {
 	Time       time.Time `json:"time"`
 	Unread     bool      `json:"unread"`
 }
+
+// fixed is whether its time never changes. Another's may be newer than its place in the list.
+func (n notification) fixed() bool { return n.Kind == "comment" || n.Kind == "reply" }
 
 type notificationPage struct {
 	Items      []notification `json:"items"`
@@ -80,7 +83,7 @@ func (w window) notices(u *user) map[notice]verdict {
 		seen := w.judge(p, u, situation.seen)
 		if p.author == u {
 			likers := w.likers(p)
-			notices[notice{kind: "reaction", post: p}] = seen.and(verdict{yes: likers.most > 0, no: likers.least == 0})
+			notices[notice{kind: "reaction", post: p}] = seen.and(verdict{yes: likers.most > 0, no: likers.least == 0 || len(p.firstLikes) > keptActors})
 			notices[notice{kind: "takedown", post: p}] = seen.and(p.state.judge(w.floor, func(s postState) bool { return s.down }))
 		}
 		for _, c := range p.comments {
@@ -121,7 +124,7 @@ func (w window) checkNotifications(u *user, got notificationPage) error {
 		switch {
 		case err != nil:
 			return err
-		case i > 0 && it.Time.After(got.Items[i-1].Time):
+		case i > 0 && (it.fixed() || w.settled) && it.Time.After(got.Items[i-1].Time):
 			return fmt.Errorf("wrong order: the notification %+v comes too late", it)
 		case it.Kind == "follow", it.CommentID != "" && n.comment == nil:
 		case !notices[n].yes:

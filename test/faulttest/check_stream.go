@@ -166,10 +166,7 @@ func (s *stream) checkEvent(w window, m message) error {
 		s.unread = m.data.Count
 		return nil
 	case m.event == "post" && p != nil:
-		if !slices.ContainsFunc(s.lists, func(f feed) bool { return f.takes(p) && w.judge(p, s.viewer, f.admits).yes }) {
-			return fmt.Errorf("hidden or stray post: it tells of %s, which is in none of its lists", p.name)
-		}
-		return nil
+		return s.checkEntered(w, p, parseStreamID(m.id))
 	case known == nil, m.event == "comment" && c == nil:
 		return fmt.Errorf("stray event: %+v is about nothing that it watches", m)
 	}
@@ -188,6 +185,16 @@ func (s *stream) checkEvent(w window, m message) error {
 		likes, favs, comments := m.data.LikeCount, m.data.FavoriteCount, m.data.CommentCount
 		known.likes, known.favs, known.comments = tally{likes, likes}, tally{favs, favs}, tally{comments, comments}
 		return cmp.Or(w.checkCounts(nil, p, likes, favs), w.checkCommentCount(p.name, p.comments, comments))
+	}
+	return nil
+}
+
+// checkEntered allows for a post that has left the list again, as long as the viewer may still see it.
+func (s *stream) checkEntered(w window, p *post, id streamID) error {
+	since := p.state.possible(id.commit())
+	entered := slices.ContainsFunc(s.lists, func(f feed) bool { return f.takes(p) && w.judgeStates(p, since, s.viewer, f.admits).yes })
+	if !entered || !w.judge(p, s.viewer, situation.seen).yes {
+		return fmt.Errorf("hidden or stray post: it tells of %s, which is in none of its lists", p.name)
 	}
 	return nil
 }

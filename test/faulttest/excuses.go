@@ -1,9 +1,12 @@
 package faulttest
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"runtime"
 	"time"
 )
 
@@ -13,6 +16,8 @@ const (
 	forever  = 24 * time.Hour
 	// starved is an answer so slow that the machine is setting off the servers' own time limits.
 	starved = 2 * time.Second
+	// shedLoad is what a node says when it gives up a read for lack of a turn at the database.
+	shedLoad = "the server is busy: try again"
 )
 
 // excuses hold the times until which a request may be sent and fail. Redis is never an excuse.
@@ -36,11 +41,22 @@ func (e *excuses) check(got answer, failure error) error {
 		return nil
 	case got.header.Get("Retry-After") == "":
 		return errors.New("wrong status: 503 without Retry-After")
+	case bytes.Contains(got.body, []byte(shedLoad)) && crowded():
+		return nil
 	case got.sent.After(e.unavailable):
 		return fmt.Errorf("wrong status: 503 while the database and all nodes are well: %s", got.body)
 	default:
 		return nil
 	}
+}
+
+// crowded reports whether far more threads want to run than there are cores, so that a node must shed
+// load. Only Linux tells.
+func crowded() bool {
+	text, _ := os.ReadFile("/proc/loadavg")
+	var lastMinute, longer, now float64
+	_, _ = fmt.Sscanf(string(text), "%f %f %f %f/", &lastMinute, &longer, &longer, &now)
+	return max(lastMinute, now) > float64(4*runtime.NumCPU())
 }
 
 // watchForStalls excuses a 503 when the machine is so busy that it pauses the servers by itself.

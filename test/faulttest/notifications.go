@@ -32,8 +32,11 @@ func (o *operation) markRead() bool {
 		return false
 	}
 	mark := o.actor.read.latest()
-	if mark.serial = o.serial; got.Items[0].Time.After(mark.time) {
-		mark.time = got.Items[0].Time
+	mark.serial = o.serial
+	for _, it := range got.Items {
+		if it.fixed() && it.Time.After(mark.time) {
+			mark.time = it.Time
+		}
 	}
 	o.linger(brief)
 	req := request{method: http.MethodPost, path: "notifications/read", as: o.actor, body: map[string]any{"upTo": got.HeadCursor}}

@@ -65,7 +65,7 @@ func (o *operation) someStream(viewer *user, withLists bool) *stream {
 	return newStream(viewer, lists, posts[:min(len(posts), watchedPosts)], viewer != nil)
 }
 
-func (s *stream) path() string {
+func (s *stream) query() string {
 	var watches []string
 	for _, f := range s.lists {
 		watches = append(watches, f.watch)
@@ -76,7 +76,7 @@ func (s *stream) path() string {
 	if s.notifications {
 		watches = append(watches, "notifications")
 	}
-	return "live?" + url.Values{"watch": watches}.Encode()
+	return "?" + url.Values{"watch": watches}.Encode()
 }
 
 // holdStream resumes on any node whenever a connection ends, until ctx does or the viewer is erased.
@@ -94,7 +94,7 @@ func (o *operation) holdStream(ctx context.Context, s *stream, moves bool) {
 func (o *operation) followConnection(ctx context.Context, s *stream, moves bool) bool {
 	ctx, hangUp := context.WithCancelCause(ctx)
 	defer hangUp(nil)
-	req := request{method: http.MethodGet, path: s.path(), as: s.viewer, header: map[string]string{}}
+	req := request{method: http.MethodGet, path: "live", as: s.viewer, header: map[string]string{}}
 	if s.mustReset = s.lastID != "" && moves && o.traffic.Err() == nil && o.chance(10); s.mustReset {
 		// This is what a client holds after a restore.
 		undone := parseStreamID(s.lastID).shown
@@ -106,9 +106,8 @@ func (o *operation) followConnection(ctx context.Context, s *stream, moves bool)
 	node := o.someNode()
 	s.connect(o.readWindow(node, 0, time.Now()))
 	late := time.AfterFunc(patience, func() { hangUp(context.DeadlineExceeded) })
-	body, got := o.openStream(ctx, node, req)
+	body, got := o.openStream(ctx, node, req, s.query())
 	late.Stop()
-	req.path = "live"
 	if body == nil {
 		if !got.unavailable() && (got.status != http.StatusUnauthorized || !s.opened.erased(s.viewer).yes) {
 			o.violation(fmt.Errorf("wrong status: %d %.200s", got.status, got.body), req, got)
@@ -139,9 +138,11 @@ func (o *operation) followConnection(ctx context.Context, s *stream, moves bool)
 }
 
 // openStream returns no body unless the answer is a stream.
-func (o *operation) openStream(ctx context.Context, node int, req request) (body io.ReadCloser, got answer) {
+func (o *operation) openStream(ctx context.Context, node int, req request, query string) (body io.ReadCloser, got answer) {
 	got.node, got.sent = node, time.Now()
-	sent, err := req.build(ctx, o.cluster.nodes[node].URL())
+	watching := req
+	watching.path += query
+	sent, err := watching.build(ctx, o.cluster.nodes[node].URL())
 	var response *http.Response
 	if err == nil {
 		// The client's time limit would cover the whole stream.
