@@ -97,12 +97,12 @@ func (s *Server) verify(x *exchange, token []byte, need access) (err error) {
 		}
 	}
 	switch caller := x.caller; {
-	case need == moderator && !caller.Moderator:
-		return s.forbid(x, "this route is for moderators")
-	case need == service && !caller.Service:
-		return s.forbid(x, "this route is for tokens with the role service")
 	case caller.Metrics && need != scraper:
 		return s.forbid(x, "a metrics token opens /metrics only")
+	case need == moderator && !caller.Moderator:
+		return s.forbid(x, "this route is for moderators and admins")
+	case need == service && !caller.Service:
+		return s.forbid(x, "this route is for tokens with the role service")
 	case (need == admin || need == scraper) && !caller.Admin && !caller.Metrics:
 		return s.forbid(x, "this route is for admins")
 	}

@@ -107,7 +107,7 @@ func (v *viewpoint) loadNotifications(notices []*notice) error {
 }
 
 // judgeActors leaves out, and takes off the count, those who are blocked, suspended or erased, or who
-// have withdrawn their request. With nobody left to show, the count is zero.
+// have withdrawn their request. If that is all who are kept, the count is zero.
 func (v *viewpoint) judgeActors(n *notice) error {
 	if n.Kind() == model.NotifyTakedown {
 		return nil
@@ -127,7 +127,7 @@ func (v *viewpoint) judgeActors(n *notice) error {
 			n.actors = append(n.actors, actor)
 		}
 	}
-	if len(n.actors) == 0 {
+	if len(n.actors) == 0 && len(n.Actors) > 0 {
 		n.Count = 0
 	}
 	return nil

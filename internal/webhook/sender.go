@@ -85,6 +85,7 @@ func (s *sender) takeTurn(ctx context.Context) error {
 	if _, err := s.events.Follow(cursorOf(row.WebhookProgress)).Next(ctx, 1); err != nil && !errors.Is(err, events.ErrGone) {
 		return err
 	}
+	leased := time.Now()
 	held, err := s.write(ctx, func(ctx context.Context) (bool, error) {
 		return s.db.LeaseWebhook(ctx, s.endpoint.name, s.holder, leaseLength)
 	})
@@ -94,7 +95,7 @@ func (s *sender) takeTurn(ctx context.Context) error {
 	if err := s.resume(ctx); err != nil {
 		return err
 	}
-	return s.hold(ctx)
+	return s.hold(ctx, leased)
 }
 
 // load reads the endpoint's row. If that is missing, as in an older backup, it makes one that
@@ -139,9 +140,12 @@ func (s *sender) resume(ctx context.Context) error {
 }
 
 // hold renews the lease while deliveries go on, however long one of them hangs, and then gives it up.
-func (s *sender) hold(ctx context.Context) error {
+// Sending stops when the lease may have ended, even if a slow database has yet to say so.
+func (s *sender) hold(ctx context.Context, leased time.Time) error {
 	sending, stop := context.WithCancel(ctx)
 	defer stop()
+	expiry := time.AfterFunc(leaseLength-time.Since(leased), stop)
+	defer expiry.Stop()
 	done := make(chan error)
 	go func() { done <- s.deliver(sending) }()
 	for {
@@ -153,11 +157,13 @@ func (s *sender) hold(ctx context.Context) error {
 			_, saveErr := s.save(last, 0)
 			return errors.Join(err, saveErr)
 		case <-time.After(saveInterval):
+			leased = time.Now()
 			if held, err := s.save(ctx, leaseLength); !held && ctx.Err() == nil {
 				stop()
 				<-done
 				return err
 			}
+			expiry.Reset(leaseLength - time.Since(leased))
 		}
 	}
 }

@@ -16,9 +16,7 @@ var errFollowLimit = model.PastLimit(model.ReasonFollowLimit, "", model.MaxFollo
 func (w *Writer) Follow(ctx context.Context, c *model.Caller, userID string, on bool) (changed bool, position tier.Position, err error) {
 	load := func(s *state, me, other store.User) {
 		s.wantToFollow(me, other)
-		news, undone := s.followKeys(me, other)
-		s.Notifications.Want(news)
-		s.Notifications.Want(undone)
+		s.wantFollow(me, other)
 		s.Notifications.Want(model.NotifyRequest.For(other.Num, me.Num))
 	}
 	return w.relate(ctx, c, userID, load, pick(on, (*state).follow, (*state).unfollow))
@@ -50,17 +48,12 @@ func (s *state) follow(me, other store.User) ([]event, error) {
 }
 
 func (s *state) unfollow(me, other store.User) ([]event, error) {
-	events := s.endFollow(nil, me, other)
-	if follow, _ := s.Follows.Get(pairOf(me, other)); follow.Following() {
-		news, undone := s.followKeys(me, other)
-		events = s.untell(events, news, undone, follow.Time)
-	}
-	return events, nil
+	return s.endFollow(nil, me, other), nil
 }
 
 // Approve accepts a user's request to follow the caller, or approves their follow. Without on, it ends either.
 func (w *Writer) Approve(ctx context.Context, c *model.Caller, userID string, on bool) (changed bool, position tier.Position, err error) {
-	load := func(s *state, me, other store.User) { s.Follows.Want(pairOf(other, me)) }
+	load := func(s *state, me, other store.User) { s.wantFollow(other, me) }
 	return w.relate(ctx, c, userID, load, func(s *state, me, other store.User) ([]event, error) {
 		if !on {
 			return s.endFollow(nil, other, me), nil
@@ -91,10 +84,23 @@ func (s *state) checkFollow(me, other store.User) error {
 	return nil
 }
 
-// endFollow appends the end of a follow or a request, if there is one.
+// wantFollow wants what endFollow reads.
+func (s *state) wantFollow(follower, followed store.User) {
+	s.Follows.Want(pairOf(follower, followed))
+	news, undone := s.followKeys(follower, followed)
+	s.Notifications.Want(news)
+	s.Notifications.Want(undone)
+}
+
+// endFollow appends the end of a follow or a request, if there is one. However a follow ends, the next is not news.
 func (s *state) endFollow(events []event, follower, followed store.User) []event {
-	if follow, held := s.Follows.Get(pairOf(follower, followed)); held {
-		return append(events, followEvent{before: follow, follower: follower.ID, followed: followed.ID})
+	follow, held := s.Follows.Get(pairOf(follower, followed))
+	if held {
+		events = append(events, followEvent{before: follow, follower: follower.ID, followed: followed.ID})
+	}
+	if follow.Following() {
+		news, undone := s.followKeys(follower, followed)
+		events = s.untell(events, news, undone, follow.Time)
 	}
 	return events
 }

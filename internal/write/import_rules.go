@@ -173,8 +173,9 @@ func (c *importChunk) addFollow(r *store.Record) Outcome {
 func (c *importChunk) addBlock(r *store.Record) Outcome {
 	user, target := c.user(r.User), c.user(r.Target)
 	_, present := c.Blocks.Get(pairOf(user, target))
-	endsFollow := len(c.endFollow(c.endFollow(nil, user, target), target, user)) > 0
-	outcome := cmp.Or(c.erased(user), c.erased(target), when(present, SkippedPresent), skipFor(c.checkBlock(user)), when(endsFollow, SkippedFollowing))
+	_, follows := c.Follows.Get(pairOf(user, target))
+	_, followed := c.Follows.Get(pairOf(target, user))
+	outcome := cmp.Or(c.erased(user), c.erased(target), when(present, SkippedPresent), skipFor(c.checkBlock(user)), when(follows || followed, SkippedFollowing))
 	if outcome == Added {
 		blockEvent{c.mention(user), c.mention(target), true}.derive(c.state)
 	}

@@ -68,9 +68,10 @@ func NewImporter(ctx context.Context, db *store.Store) (*Importer, error) {
 	return im, err
 }
 
-// Close records the import as one event, if it added anything, and leaves the store's settings as it found them.
+// Close records the import as one event, and leaves the store's settings as it found them. It does so even if
+// every record was present, since the run that added them may have been killed before its event.
 func (im *Importer) Close(ctx context.Context) (err error) {
-	if im.Tally.addedAny() {
+	if im.Tally != (Tally{}) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 		defer cancel()
 		_, err = im.store.Update(ctx, func(tx *store.Tx) error {

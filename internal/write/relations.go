@@ -16,7 +16,12 @@ var (
 
 // Block begins or ends the caller's block of a user. A block ends the follows and requests between them.
 func (w *Writer) Block(ctx context.Context, c *model.Caller, userID string, on bool) (changed bool, position tier.Position, err error) {
-	return w.relate(ctx, c, userID, (*state).wantToBlock, func(s *state, me, other store.User) ([]event, error) {
+	load := func(s *state, me, other store.User) {
+		s.wantToBlock(me, other)
+		s.wantFollow(me, other)
+		s.wantFollow(other, me)
+	}
+	return w.relate(ctx, c, userID, load, func(s *state, me, other store.User) ([]event, error) {
 		if _, held := s.Blocks.Get(pairOf(me, other)); held == on {
 			return nil, nil
 		}
