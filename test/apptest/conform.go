@@ -41,7 +41,7 @@ func conform(request *http.Request, sent []byte, response *Response) error {
 		return err
 	}
 	accepted := response.Status < http.StatusBadRequest
-	route, parameters := findRoute(document, request)
+	route, parameters := findRoute(document, request.Method, request.URL.EscapedPath())
 	if route == nil {
 		if accepted && strings.HasPrefix(request.URL.Path, "/api/") {
 			return errors.New("the route is not described")
@@ -76,14 +76,22 @@ func needToken(_ context.Context, input *openapi3filter.AuthenticationInput) err
 	return nil
 }
 
+// RouteOf gives the described route that a request takes, such as "GET /api/v1/comments/{id}", or "".
+func RouteOf(document *openapi3.T, method, path string) string {
+	if route, _ := findRoute(document, method, path); route != nil {
+		return method + " " + route.Path
+	}
+	return ""
+}
+
 // findRoute prefers a path with no wildcard, as OpenAPI does.
-func findRoute(document *openapi3.T, request *http.Request) (route *routers.Route, parameters map[string]string) {
-	segments := strings.Split(request.URL.EscapedPath(), "/")
+func findRoute(document *openapi3.T, method, requestPath string) (route *routers.Route, parameters map[string]string) {
+	segments := strings.Split(requestPath, "/")
 	for path, item := range document.Paths.Map() {
-		operation := item.GetOperation(request.Method)
+		operation := item.GetOperation(method)
 		found, ok := match(strings.Split(path, "/"), segments)
 		if ok && operation != nil && (route == nil || len(found) < len(parameters)) {
-			route = &routers.Route{Spec: document, Path: path, PathItem: item, Method: request.Method, Operation: operation}
+			route = &routers.Route{Spec: document, Path: path, PathItem: item, Method: method, Operation: operation}
 			parameters = found
 		}
 	}

@@ -59,6 +59,9 @@ func (s *scene) readAs(viewers ...string) {
 		s.fetch(sub.imageURL)
 		s.fetch(sub.firstURL)
 	})
+	for _, viewer := range group(viewers).but("anonymous", "author") {
+		s.notifications(viewer)
+	}
 }
 
 // checkAll never makes the writes that would change the table. Prepare runs before each viewer.
@@ -77,6 +80,8 @@ func (s *scene) checkAll(cache string, prepare func(), withWrites bool) {
 				s.checkFiles(cache, sub)
 			}
 		})
+		s.checkNotifications(cache, viewer)
+		s.checkLive(cache, viewer)
 	}
 }
 

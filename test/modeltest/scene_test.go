@@ -69,7 +69,7 @@ func (s *scene) prepare(t *testing.T, sub *subject) {
 	as := func(viewer string) *apptest.Client { return s.client(sub, viewer).For(t) }
 	author := as("author")
 	author.Me()
-	fields := object{"title": sub.name, "tags": []string{sub.tag}, "draft": sub.draft}
+	fields := object{"title": sub.name, "tags": []string{sub.tag}, "draft": sub.draft, "mentions": viewers().but("anonymous", "author")}
 	if sub.inSpace {
 		fields["space"] = sub.spaceID
 		as("admin").PutSpace(sub.spaceID, object{"read": "anyone"})

@@ -165,7 +165,7 @@ func (s *subject) routes() []route {
 		switch {
 		case s.took("erase"):
 			r.want = r.want.but(group{"author"}, "401")
-		case s.took("suspend") && !s.took("reinstate") && !r.reads():
+		case s.suspended() && !r.reads():
 			r.want = r.want.but(group{"author"}, "403")
 		}
 		routes[i] = r
@@ -176,6 +176,8 @@ func (s *subject) routes() []route {
 func (s *subject) exists() bool { return len(s.readers) > 0 }
 
 func (s *subject) stillDraft() bool { return s.draft && !s.took("publish") }
+
+func (s *subject) suspended() bool { return s.took("suspend") && !s.took("reinstate") }
 
 func (s *subject) author() group { return group{"author"}.among(s.readers) }
 
@@ -192,6 +194,14 @@ func (s *subject) moderators() group {
 		return siteModerators().and("spaceModerator")
 	}
 	return siteModerators()
+}
+
+// mentioned are those who are shown that the post mentions them, as it does everyone but its author.
+func (s *subject) mentioned() group {
+	if s.stillDraft() || s.suspended() {
+		return nil
+	}
+	return s.readers.but("author", "blockedModerator")
 }
 
 func (s *subject) postReads() []route {
@@ -213,6 +223,10 @@ func (s *subject) postReads() []route {
 	case s.took("close") && !s.took("open"):
 		space = space.but(viewers().but(members()...).but(siteModerators()...), "404")
 	}
+	export := all("403").but(group{"author", "admin", "service"}, "no")
+	if export = export.but(group{"author", "admin", "service"}.among(s.readers), "yes"); s.took("erase") {
+		export = export.but(group{"admin", "service"}, "404")
+	}
 	return []route{
 		{request: "GET knowposts/detail/%i", want: byID},
 		{request: "GET counter/knowpost/%i?metrics=like,fav", want: byID},
@@ -231,6 +245,7 @@ func (s *subject) postReads() []route {
 		{request: "GET knowposts/mine", want: listedTo(mine).signedIn(), list: true},
 		{request: "GET knowposts/mine?status=draft", want: listedTo(drafts).signedIn(), list: true},
 		{request: "GET knowposts/favorites?size=50", want: listedTo(favorites).signedIn(), list: true},
+		{request: "GET users/%a/export", want: export.signedIn(), list: true},
 	}
 }
 

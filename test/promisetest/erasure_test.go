@@ -141,12 +141,7 @@ func TestTextCountsTowardsAUsersQuota(t *testing.T) {
 	eachSite(t, eachDatabase(), func(t *testing.T, s *site) {
 		ann, half := s.User("ann"), strings.Repeat("x", 512<<10)
 		id := ann.Create(fields{"draft": true}).ID
-		// Images take all but a megabyte.
-		var images []string
-		for i := range 1023 {
-			images = append(images, fmt.Sprintf(`{"type":"image","key":"%032x","user":"ann","contentType":"image/png","size":1048576,"sha256":"%064x"}`, i, i))
-		}
-		must(t, s.tryImport(images...))
+		s.fillQuota("ann", 1<<20)
 		ann.Edit(id, fields{"content": half}).Want(http.StatusNoContent)
 		ann.Create(fields{"draft": true, "content": half})
 		ann.Post("knowposts", fields{"title": "x"}).WantError(http.StatusBadRequest, "1 GiB")

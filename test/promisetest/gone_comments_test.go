@@ -12,6 +12,7 @@ import (
 func TestGone(t *testing.T) {
 	shareSites(t,
 		subtest{"deleted comments leave no text", deletedCommentsLeaveNoText},
+		subtest{"a deleted space leaves no text", deletedSpaceLeavesNoText},
 		subtest{"an erased user leaves nothing but placeholders", erasedUserLeavesNothing},
 		subtest{"a user's export has only what its reader may have", userExportIsLimited},
 		subtest{"a report's copy goes 90 days after it is closed", copyGoesAfter90Days},
@@ -67,6 +68,22 @@ func deletedCommentsLeaveNoText(t *testing.T, c *cast) {
 	}
 	c.wantScrubbed(texts...)
 	c.wantThread(c.anonymous, post, "deleted", "Edited")
+}
+
+func deletedSpaceLeavesNoText(t *testing.T, c *cast) {
+	space := c.space("brief", "anyone", c.ann)
+	c.admin.PutSpace(space, fields{"name": "gone-name", "description": "gone-purpose", "custom": fields{"a": "gone-setting"}})
+	texts := []string{"gone-name", "gone-purpose", "gone-setting"}
+	c.wantKept(texts...)
+	wantAll(c.site, c.ann.client, "spaces?mine=true", func(s apptest.Space) string { return s.Name }, "gone-name")
+	c.admin.Delete("spaces/" + space).Want(http.StatusNoContent)
+	c.wantStatus(c.ann.client, "spaces/"+space, http.StatusNotFound)
+
+	// Its members are not those of a new space with the same id.
+	c.admin.PutSpace(space, fields{"read": "members"})
+	c.wantStatus(c.ann.client, "spaces/"+space, http.StatusNotFound)
+	wantAll(c.site, c.ann.client, "spaces?mine=true", func(s apptest.Space) string { return s.Name })
+	c.wantScrubbed(texts...)
 }
 
 func erasedUserLeavesNothing(t *testing.T, c *cast) {

@@ -13,7 +13,7 @@ import (
 )
 
 // everyRead makes a path of each GET in the API's description with each of the ids. The stream is
-// left out, since it does not end.
+// left out, since it does not end, and is watched instead.
 func everyRead(t *testing.T, ids ...string) (paths []string) {
 	document, err := apptest.Description()
 	must(t, err)
@@ -62,6 +62,14 @@ func TestAClosedSpaceIsInNoAnswerToOutsiders(t *testing.T) {
 			t.Fatalf("while the space is open, the search finds it only in %v", told)
 		}
 
+		marker := c.admin.Publish("Marker").ID
+		s.Sync()
+		var streams []*apptest.Stream
+		for _, n := range s.Nodes {
+			watches := []string{"feed", "tag:go", "author:" + author.id, "space:" + space, "post:" + post.ID, "post:" + marker}
+			streams = append(streams, c.anonymous.On(n).Watch(watches...), outsider.On(n).Watch(append(watches, "following")...))
+		}
+
 		var (
 			closedAt atomic.Pointer[string]
 			reads    atomic.Int64
@@ -96,6 +104,22 @@ func TestAClosedSpaceIsInNoAnswerToOutsiders(t *testing.T) {
 		})
 		s.wantNotified(outsider)
 		s.wantList(member.client, "following", post.ID)
+
+		// An outsider's own data has their comment, and nobody else's text.
+		own := outsider.Get("users/" + outsider.id + "/export").Want(http.StatusOK).Body
+		equal(t, "the texts in an outsider's export", regexp.MustCompile(`secret-\w+`).FindAllString(string(own), -1), []string{"secret-comment"})
+
+		for _, stream := range streams {
+			equal(t, "the event at the closing", stream.Next().String(), "removed "+post.ID)
+		}
+		author.Edit(post.ID, fields{"title": "secret-edit"})
+		member.Reply(top, "secret-answer")
+		member.React("like", post.ID)
+		member.Create(fields{"title": "secret-news", "tags": []string{"go"}, "space": space})
+		c.admin.Edit(marker, fields{"title": "The streams have come this far"})
+		for _, stream := range streams {
+			equal(t, "the next event", stream.Next().String(), "changed "+marker)
+		}
 		s.wantNoDrift()
 		s.everywhere(func(n *node) {
 			equal(t, "the author's counters", totals(outsider.On(n), author.id), apptest.UserCounts{Followers: 1})
