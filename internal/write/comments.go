@@ -90,6 +90,8 @@ func (s *state) parentOf(me actor, c *model.Comment) (target, error) {
 		return parent, errBadReplyTo
 	case s.blocked(me.User, parent.by):
 		return parent, errBlocked
+	case parent.by.State.Standing().HidesComments():
+		return parent, errBadReplyTo
 	}
 	c.Root = cmp.Or(parent.comment.Root, c.ReplyTo)
 	return parent, nil
