@@ -56,9 +56,9 @@ func commentMistakes(otherPostsComment string) (mistakes []mistake) {
 func reactionMistakes(post, comment string) (mistakes []mistake) {
 	for _, request := range []string{"POST action/react", "POST action/unreact"} {
 		mistakes = append(mistakes, []mistake{
-			{request, fields{"entityType": "knowpost", "entityId": post}, "400 required kind"},
+			{request, fields{"entityType": "knowpost", "entityId": post}, "400 invalid kind"},
 			{request, fields{"entityType": "knowpost", "entityId": post, "kind": "up"}, "400 invalid kind"},
-			{request, fields{"entityType": "comment", "entityId": comment, "kind": "fav"}, "400 invalid kind"},
+			{request, fields{"entityType": "comment", "entityId": comment, "kind": "fav"}, "400 invalid entityType"},
 			{request, fields{"entityType": "space", "entityId": post, "kind": "like"}, "400 invalid entityType"},
 			{request, fields{"entityType": "comment", "entityId": "first", "kind": "like"}, "400 invalid entityId"},
 		}...)
@@ -145,7 +145,7 @@ func pagingMistakes(feedCursor string) (mistakes []mistake) {
 	} {
 		mistakes = append(mistakes,
 			mistake{"GET " + list + "size=many", nil, "400 invalid size"},
-			mistake{"GET " + list + "cursor=junk", nil, "400 bad_cursor cursor"},
+			mistake{"GET " + list + "cursor=no.cursor", nil, "400 bad_cursor cursor"},
 			mistake{"GET " + list + "cursor=" + feedCursor, nil, "400 bad_cursor cursor"})
 	}
 	return append(mistakes, mistake{"GET knowposts/feed?sort=active&since=" + feedCursor, nil, "400"})

@@ -294,9 +294,9 @@ func notificationsExpire(t *testing.T, c *cast) {
 	c.bob.Comment(post, "Old")
 	c.advance(89 * day)
 	c.cat.Comment(post, "New")
-	tidy(t, c.Node)
+	must(t, c.Writer.ExpireNotificationsNow(t.Context()))
 	c.wantNotified(c.ann, "comment by "+c.cat.id, "comment by "+c.bob.id)
 	c.advance(2 * day)
-	tidy(t, c.Node)
+	must(t, c.Writer.ExpireNotificationsNow(t.Context()))
 	c.wantNotified(c.ann, "comment by "+c.cat.id)
 }
