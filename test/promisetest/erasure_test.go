@@ -2,7 +2,6 @@ package promisetest
 
 import (
 	"database/sql"
-	"fmt"
 	"net/http"
 	"path/filepath"
 	"strings"
