@@ -58,7 +58,7 @@ func callerRoutes(report, headCursor string) []callerRoute {
 		{request: "GET relation/requests", want: reading},
 		{request: "GET notifications", want: reading},
 		{request: "GET notifications/unread", want: reading},
-		{request: "POST notifications/read", body: object{"upTo": headCursor}, want: giving("204", writing)},
+		{request: "POST notifications/read", body: object{"upTo": headCursor}, want: giving("204", reading)},
 		{request: "GET live?watch=feed", want: browsing},
 		{request: "GET live?watch=space:closed", want: browsing},
 		{request: "GET live?watch=following", want: reading},

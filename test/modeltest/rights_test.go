@@ -28,7 +28,12 @@ func (w *world) admits(viewer string, n int) bool {
 	case p.draft || p.is("private") || w.down(p) || w.closed(p.space()) && w.role(viewer, p.space()) == "":
 		return false
 	}
-	return !p.is("followers") || p.audience[viewer] || w.follows[pair{viewer, p.author}].approved
+	return !p.is("followers") || w.opens(viewer, n) || w.blocked(viewer, p.author) && p.readBeforeBlock[viewer]
+}
+
+// opens reports whether someone's follow would open a post, were it for followers.
+func (w *world) opens(viewer string, n int) bool {
+	return w.posts[n].audience[viewer] || w.follows[pair{viewer, w.posts[n].author}].approved
 }
 
 // seesInFeeds is sight with no help from a role.

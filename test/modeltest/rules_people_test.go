@@ -66,8 +66,8 @@ func (w *world) relate(actor, action, other string) outcome {
 		if changed = !w.blocking(actor, other); changed {
 			w.blocks[link] = w.tick(actor)
 		}
-		w.unfollow(link)
-		w.unfollow(back)
+		w.blockFollow(link)
+		w.blockFollow(back)
 	case "unblock":
 		changed = w.blocking(actor, other)
 		delete(w.blocks, link)
@@ -103,6 +103,21 @@ func (w *world) approve(link pair) (changed bool) {
 		w.follows[link] = f
 	}
 	return changed
+}
+
+// blockFollow is unfollow, but remembers what the follow had opened.
+func (w *world) blockFollow(link pair) {
+	for n, p := range w.posts {
+		if p.author != link.to || !w.exists(n) || p.draft || !w.following(link.from, link.to) {
+			continue
+		}
+		if w.opens(link.from, n) {
+			w.editPost(n).readBeforeBlock[link.from] = true
+		} else {
+			delete(w.editPost(n).readBeforeBlock, link.from)
+		}
+	}
+	w.unfollow(link)
 }
 
 // unfollow ends a follow or a request.

@@ -36,7 +36,8 @@ func (w *world) create(author string, n int, sent object, key string) outcome {
 		return outcome{status: http.StatusCreated}
 	}
 	p := &post{
-		author: author, draft: sent["draft"] == true, reactions: reactions{}, audience: map[string]bool{}, commented: map[int]bool{},
+		author: author, draft: sent["draft"] == true, reactions: reactions{}, audience: map[string]bool{}, readBeforeBlock: map[string]bool{},
+		commented: map[int]bool{},
 		fields: object{
 			"title": "", "description": "", "content": "", "tags": []any{}, "imgUrls": []any{},
 			"visible": "public", "isTop": false, "custom": object{}, "space": "", "locked": false,
@@ -99,6 +100,7 @@ func (w *world) edit(actor string, n int, sent object) outcome {
 	if moved {
 		checks = append(checks, w.refusesPosting(actor, p.space()),
 			statusIf(actor != p.author && !w.moderates(actor, p.space()), http.StatusForbidden),
+			statusIf((before.takedown != nil || before.lockedByModerator) && !moderating, http.StatusForbidden),
 			statusIf(!p.draft && w.closed(before.space()), http.StatusConflict))
 	}
 	if result, refused := refusal(checks...); refused {

@@ -77,7 +77,7 @@ func states() []state {
 		inside      = members().but(acrossBlock...)
 
 		public    = state{readers: everyone, blockedOut: acrossBlock, public: unblocked, authorPage: unblocked, following: following, plainImage: true}
-		followers = state{readers: staff.and(admitted...), authorPage: admitted.and("author"), following: admitted}
+		followers = state{readers: staff.and(admitted...), blockedOut: acrossBlock, authorPage: admitted.and("author"), following: admitted}
 		private   = state{readers: author.and("service")}
 		takenDown = state{readers: staff}
 		closed    = state{inSpace: true, readers: staff.and(inside...), blockedOut: acrossBlock, following: inside, space: inside.and("moderator", "admin", "service")}
@@ -119,7 +119,7 @@ func states() []state {
 		like(closed, "members' space that the author left", "close leave", func(s *state) {
 			s.space, s.following = s.space.but("author"), s.following.but("author")
 		}),
-		like(state{readers: staff.and("proxied"), following: group{"proxied"}}, "members' space, followers", "close followers", moderated),
+		like(state{readers: staff.and("proxied"), blockedOut: acrossBlock, following: group{"proxied"}}, "members' space, followers", "close followers", moderated),
 		like(private, "members' space, private", "close private", inSpace),
 	}
 }

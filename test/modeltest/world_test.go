@@ -61,6 +61,8 @@ type post struct {
 	// drafted is a reading of the author's clock.
 	drafted   int64
 	reactions reactions
+	// readBeforeBlock has those whose follow had opened the post when a block ended it.
+	readBeforeBlock map[string]bool
 	// audience has those who have followed the author since before the post was published.
 	audience map[string]bool
 	// commented has every comment that the post ever had.
@@ -141,6 +143,7 @@ func (w *world) editPost(n int) *post {
 	p := *w.posts[n]
 	p.fields, p.reactions = maps.Clone(p.fields), maps.Clone(p.reactions)
 	p.audience, p.commented = maps.Clone(p.audience), maps.Clone(p.commented)
+	p.readBeforeBlock = maps.Clone(p.readBeforeBlock)
 	w.posts[n] = &p
 	return &p
 }
