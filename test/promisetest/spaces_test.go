@@ -1,10 +1,14 @@
 package promisetest
 
 import (
+	"bytes"
+	"encoding/base64"
+	varint "encoding/binary"
 	"fmt"
 	"net/http"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -28,6 +32,17 @@ func everyRead(t *testing.T, ids ...string) (paths []string) {
 	return slices.Compact(slices.Sorted(slices.Values(paths)))
 }
 
+var cursorField = regexp.MustCompile(`Cursor":"([\w-]+)"`)
+
+// cursorHolds reports whether an id is packed in one of an answer's cursors.
+func cursorHolds(body []byte, id string) bool {
+	number, _ := strconv.ParseInt(id, 10, 64) // The site made the id.
+	return slices.ContainsFunc(cursorField.FindAllSubmatch(body, -1), func(field [][]byte) bool {
+		packed, err := base64.RawURLEncoding.DecodeString(string(field[1]))
+		return err == nil && bytes.Contains(packed, varint.AppendVarint(nil, number))
+	})
+}
+
 func TestAClosedSpaceIsInNoAnswerToOutsiders(t *testing.T) {
 	eachSite(t, databaseServers(), func(t *testing.T, s *site) {
 		s.AddNode()
@@ -36,6 +51,9 @@ func TestAClosedSpaceIsInNoAnswerToOutsiders(t *testing.T) {
 		space := c.admin.PutSpace("secret-space", fields{"read": "anyone", "name": "secret-name", "description": "secret-purpose"}).ID
 		c.admin.PutMember(space, member.id, "member")
 		outsider.Relate("follow", author.id)
+		// Older posts that stay public give the lists cursors, also among the pins.
+		marker := author.Create(fields{"title": "Marker", "tags": []string{"go"}, "isTop": true}).ID
+		author.Create(fields{"title": "Public", "tags": []string{"go"}, "isTop": true})
 		post := author.Create(fields{
 			"title": "secret-title", "description": "secret-description", "content": "secret-body", "custom": fields{"a": "secret-custom"},
 			"tags": []string{"go"}, "space": space, "isTop": true, "mentions": []string{outsider.id},
@@ -49,21 +67,20 @@ func TestAClosedSpaceIsInNoAnswerToOutsiders(t *testing.T) {
 
 		paths := append(everyRead(t, post.ID, top.ID, reply.ID, space, author.id), post.ContentURL, image,
 			"knowposts/batch?ids="+post.ID, "spaces?mine=true", "knowposts/"+post.ID+"/comments?around="+reply.ID, "knowposts/"+post.ID+"/comments?sort=top")
-		for _, query := range []string{"tag=go", "author=" + author.id, "sort=hot", "sort=active", "space=" + space, "sort=hot&space=" + space, "sort=active&space=" + space} {
-			paths = append(paths, "knowposts/feed?"+query)
+		for _, query := range []string{"", "tag=go", "author=" + author.id, "sort=hot", "sort=active", "space=" + space, "sort=hot&space=" + space, "sort=active&space=" + space} {
+			paths = append(paths, "knowposts/feed?"+query, "knowposts/feed?size=1&"+query)
 		}
 		marks := regexp.MustCompile(fmt.Sprintf(`secret-|PNG\r|"(%s|%s|%s)"`, post.ID, top.ID, reply.ID))
+		tells := func(body []byte) bool { return marks.Match(body) || cursorHolds(body, post.ID) }
 		telling := func(viewer *client) []string {
-			return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !marks.Match(viewer.Unchecked().Get(path).Body) })
+			return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !tells(viewer.Unchecked().Get(path).Body) })
 		}
 		s.Sync()
 		told := telling(outsider.client)
-		if len(told) < 20 {
+		if len(told) < 20 || !cursorHolds(outsider.Get("knowposts/feed").Body, post.ID) {
 			t.Fatalf("while the space is open, the search finds it only in %v", told)
 		}
 
-		marker := c.admin.Publish("Marker").ID
-		s.Sync()
 		var streams []*apptest.Stream
 		for _, n := range s.Nodes {
 			watches := []string{"feed", "tag:go", "author:" + author.id, "space:" + space, "post:" + post.ID, "post:" + marker}
@@ -83,7 +100,7 @@ func TestAClosedSpaceIsInNoAnswerToOutsiders(t *testing.T) {
 			answer, err := viewer.Try(http.MethodGet, path, nil)
 			if err != nil || answer.Status >= http.StatusInternalServerError {
 				t.Errorf("GET %s failed: %v %v", path, answer, err)
-			} else if position != nil && marks.Match(answer.Body) {
+			} else if position != nil && tells(answer.Body) {
 				t.Errorf("after the space was closed, GET %s gives %s", path, answer.Body)
 			}
 		})
@@ -116,13 +133,13 @@ func TestAClosedSpaceIsInNoAnswerToOutsiders(t *testing.T) {
 		member.Reply(top, "secret-answer")
 		member.React("like", post.ID)
 		member.Create(fields{"title": "secret-news", "tags": []string{"go"}, "space": space})
-		c.admin.Edit(marker, fields{"title": "The streams have come this far"})
+		author.Edit(marker, fields{"title": "The streams have come this far"})
 		for _, stream := range streams {
 			equal(t, "the next event", stream.Next().String(), "changed "+marker)
 		}
 		s.wantNoDrift()
 		s.everywhere(func(n *node) {
-			equal(t, "the author's counters", totals(outsider.On(n), author.id), apptest.UserCounts{Followers: 1})
+			equal(t, "the author's counters", totals(outsider.On(n), author.id), apptest.UserCounts{Followers: 1, Posts: 2})
 		})
 	})
 }
