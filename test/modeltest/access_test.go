@@ -36,12 +36,17 @@ func TestAccess(t *testing.T) {
 }
 
 // eachSubject takes the missing post first, and then the others side by side, so that their writes
-// share commits.
+// share commits. With all at once, a node on a slow machine would shed loads.
 func (s *scene) eachSubject(do func(sub *subject)) {
 	do(s.subjects[0])
 	var running sync.WaitGroup
+	turns := make(chan struct{}, 6)
 	for _, sub := range s.subjects[1:] {
-		running.Go(func() { do(sub) })
+		turns <- struct{}{}
+		running.Go(func() {
+			defer func() { <-turns }()
+			do(sub)
+		})
 	}
 	running.Wait()
 }
