@@ -48,7 +48,7 @@ const everything = `{"type":"user","id":"Ann","nickname":"𠮷 🙂","avatar":"/
 {"type":"like","post":"1","user":"rude ","time":"2025-03-03T00:00:00Z"}
 {"type":"report","post":"3","user":"ann","reason":"spam","time":"2025-04-01T00:00:00Z","author":"back","space":"隐","copy":{"title":"3"},"laterCopy":{"title":"Three"}}
 {"type":"report","post":"7","user":"Ann","reason":"a\nb","time":"2025-04-03T00:00:00Z","id":"1743552000000000","author":"ann","copy":{"title":"Gone","description":"d","content":"c"}}
-{"type":"report","post":"3","comment":"4","user":"ann","time":"2025-04-04T00:00:00Z","status":"closed","closeTime":"2025-04-05T00:00:00Z","author":"rude ","copy":{}}
+{"type":"report","post":"3","comment":"4","user":"ann","time":"2025-04-04T00:00:00Z","status":"closed","closeTime":"2025-04-05T00:00:00Z","author":"rude ","space":"隐","copy":{}}
 {"type":"block","user":"Ann","target":"rude "}
 {"type":"follow","user":"Ann","target":"ann","time":"2025-05-01T00:00:00Z","approved":false,"requested":true}
 {"type":"follow","user":"ann","target":"back","time":"2025-05-01T00:00:00Z","approved":true,"requested":false}
