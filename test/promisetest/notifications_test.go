@@ -143,6 +143,11 @@ func likeUnlikeLike(t *testing.T, c *cast) {
 	c.bob.React("unlike", post)
 	c.bob.React("like", post)
 	c.wantNotified(c.ann, followed+" (read)", liked+" (read)")
+	c.bob.Relate("block", c.ann.id)
+	c.bob.Relate("unblock", c.ann.id)
+	c.wantNotified(c.ann, liked+" (read)")
+	c.bob.Relate("follow", c.ann.id)
+	c.wantNotified(c.ann, followed+" (read)", liked+" (read)")
 
 	// Nor can someone repeat it by hiding among other people's reactions, or by changing kinds.
 	c.cat.React("like", post)
