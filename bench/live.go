@@ -254,11 +254,7 @@ func besideHotPage(b *bench, n *node, work func() (workload, measured string, er
 		visitors, refused, err = n.visit(ctx)
 		return err
 	})
-	var workload, measured string
-	err = b.profile(n, func(context.Context) (err error) {
-		workload, measured, err = work()
-		return err
-	})
+	workload, measured, err := work()
 	done()
 	if err = errors.Join(err, group.Wait()); err != nil {
 		return err

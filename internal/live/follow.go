@@ -19,7 +19,7 @@ func (h *Hub) follow() error {
 		return err
 	}
 	commits, held := h.history.after(h.told.Position)
-	if !held || len(h.index.streams) == 0 {
+	if !held || !h.history.whole(h.told.Seq) || len(h.index.streams) == 0 {
 		_, h.told.Position = h.history.ends()
 		h.told.skip = 0
 		h.endAll(true)
@@ -58,6 +58,7 @@ func (h *Hub) touch(commits []commit) []int64 {
 					posts[k.number] = struct{}{}
 				}
 			case partKey:
+				h.unread.doubt = true
 				for _, sub := range h.index.subscriptions(k) {
 					viewers[sub.stream] = struct{}{}
 				}
@@ -73,7 +74,6 @@ func (h *Hub) touch(commits []commit) []int64 {
 		}
 	}
 	if allPosts {
-		h.unread.doubt = true
 		return h.index.posts()
 	}
 	return slices.Collect(maps.Keys(posts))

@@ -67,6 +67,13 @@ func (h *history) after(position tier.Position) (commits []commit, held bool) {
 	return nil, false
 }
 
+// whole reports whether the commits after a Seq still say what they touched. Those that were read back don't.
+func (h *history) whole(seq uint64) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return seq >= h.passed
+}
+
 // holds reports whether a stream can resume from an id.
 func (h *history) holds(id eventID) bool {
 	_, told := h.after(id.told.Position)
@@ -94,7 +101,7 @@ func (h *history) advance(ctx context.Context) error {
 		next, held := cache.CommitsAfter(head, commitsAtOnce)
 		if !held || head.Seq+maxCommits < goal.Seq {
 			h.mu.Lock()
-			h.base, h.commits, h.bytes, h.floor, h.passed = goal, nil, 0, 0, 0
+			h.base, h.commits, h.bytes, h.floor, h.passed = goal, nil, 0, 0, goal.Seq
 			h.mu.Unlock()
 			return nil
 		}

@@ -160,7 +160,8 @@ func (h *Hub) tellOpened(x *index, n placedNews) error {
 	}
 	h.outbox.begin(resetEvent(n.told))
 	reset := func(s *stream) {
-		if slices.ContainsFunc(s.watches.Lists, o.affects) {
+		// A watched post may have come back too, and a replay can't tell which had gone.
+		if slices.ContainsFunc(s.watches.Lists, o.affects) || s.joining != nil && len(s.watches.Posts) > 0 {
 			h.give(s)
 		}
 	}

@@ -16,8 +16,8 @@ const (
 type unreadQueue struct {
 	// due have had a change to their own notifications or access.
 	due []*stream
-	// doubt is set by a change that may hide what anybody's notification is about. Those with any
-	// unread then become doubted.
+	// doubt is set by a change that may hide or show what anybody's notification is about. All who
+	// watch their notifications then become doubted.
 	doubt   bool
 	doubted []*stream
 }
@@ -35,7 +35,7 @@ func (q *unreadQueue) raiseDoubts(x *index) {
 	}
 	q.doubt = false
 	for s := range x.streams {
-		if s.unread > 0 {
+		if s.watches.Notifications {
 			q.doubted = append(q.doubted, s)
 		}
 	}

@@ -95,4 +95,12 @@ func unreadCounts(s *scene) {
 	unread(1)
 	bob.Edit(about, fields{"visible": "private"})
 	unread(0)
+	bob.Edit(about, fields{"visible": "public"})
+	unread(1)
+
+	ann.Do(http.MethodPatch, "profile", fields{"approveFollows": true}).Want(http.StatusOK)
+	bob.Relate("follow", s.id("ann"))
+	unread(2)
+	bob.Relate("unfollow", s.id("ann"))
+	unread(1)
 }

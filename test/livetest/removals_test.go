@@ -137,7 +137,11 @@ func (r removal) run(s *scene) {
 	s.want(want)
 	bob.Get("knowposts/detail/" + id).Want(http.StatusNotFound)
 	if r.show != nil {
+		told := viewers.LastID
 		r.show(s, ann, bob, id)
 		viewers.want("changed " + id)
+		if got := viewers.resume(s.far(), told).Next(); got.Event != "reset" && got.String() != "changed "+id {
+			s.Errorf("a stream that was away when the post came back heard %v", got)
+		}
 	}
 }
