@@ -17,6 +17,7 @@ import (
 
 	"github.com/tierfeed/tierfeed/bench/corpus"
 	"github.com/tierfeed/tierfeed/bench/load"
+	"github.com/tierfeed/tierfeed/internal/auth"
 )
 
 func eventRows() []row {
@@ -90,7 +91,7 @@ func likesWithAllOn(b *bench) error {
 
 // reactionEvents reads to the end of the events, and counts those of reactions.
 func (n *node) reactionEvents(after string) (total int64, cursor string, err error) {
-	token := n.lab.adminToken()
+	token := n.lab.mint("backend", auth.RoleService)
 	for {
 		got, err := n.do(call{path: "events?size=1000&after=" + after, token: token})
 		if err != nil {
