@@ -170,8 +170,11 @@ func (b *bench) profileRound(c *contender) error {
 	if err := b.sendAll(c, warmers, c.warm); err != nil {
 		return err
 	}
+	// Warming again could take the whole of the profile.
+	warmed := *c
+	warmed.warm = nil
 	return b.profile(c.node, func(ctx context.Context) error {
-		_, _, err := b.measure(ctx, c, 0, longest)
+		_, _, err := b.measure(ctx, &warmed, 0, longest)
 		return err
 	})
 }
