@@ -83,6 +83,8 @@ type knowledge struct {
 	likes, favs, comments tally
 	// removed is set while the last word on this connection is removed.
 	removed bool
+	// countFloor is a position that its next counts must show. They may be older than their own id.
+	countFloor uint64
 }
 
 func newStream(viewer *user, lists []feed, posts []*post, notifications bool) *stream {
@@ -101,7 +103,7 @@ func (s *stream) String() string {
 func (s *stream) connect(opened window) {
 	s.opened, s.greeted = opened, false
 	for _, known := range s.posts {
-		known.removed = false
+		known.removed, known.countFloor = false, opened.countFloor
 	}
 }
 
@@ -184,6 +186,7 @@ func (s *stream) checkEvent(w window, m message) error {
 	case m.event == "counts":
 		likes, favs, comments := m.data.LikeCount, m.data.FavoriteCount, m.data.CommentCount
 		known.likes, known.favs, known.comments = tally{likes, likes}, tally{favs, favs}, tally{comments, comments}
+		w.floor, w.countFloor, known.countFloor = known.countFloor, known.countFloor, w.countFloor
 		return cmp.Or(w.checkCounts(nil, p, likes, favs), w.checkCommentCount(p.name, p.comments, comments))
 	}
 	return nil

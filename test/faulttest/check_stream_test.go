@@ -68,6 +68,7 @@ func TestAStreamEndsOnTheRightCounts(t *testing.T) {
 	s.react(s.p[0], like, s.cat)
 	expect(t, "missed counts", watching.checkCaughtUp(s.writeWindow(), 0))
 	counts := s.message("counts", s.p[0])
+	expect(t, "", watching.check(counts))
 	expect(t, "wrong count", watching.check(counts))
 	counts.data.LikeCount = 1
 	expect(t, "", watching.check(counts))

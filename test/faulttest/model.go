@@ -284,14 +284,16 @@ func (m *model) readWindow(node int, carried uint64, now time.Time) window {
 	for len(m.youngAcks) > 0 && now.Sub(m.youngAcks[0].at) > allowedLag {
 		m.aged, m.youngAcks = max(m.aged, m.youngAcks[0].seq), m.youngAcks[1:]
 	}
-	return window{model: m, floor: max(m.aged, carried, m.ackedBy[node]), countFloor: max(m.aged, carried)}
+	return window{model: m, floor: max(m.aged, carried, m.ackedBy[node]), countFloor: max(m.aged, carried), settled: m.settled}
 }
 
 // begin is the span of a write that is about to be sent.
 func (m *model) begin() span { return span{after: m.acked, by: unconfirmed} }
 
 // writeWindow is for a write about to be sent, which every node decides on the database's state.
-func (m *model) writeWindow() window { return window{model: m, floor: m.acked, countFloor: m.acked} }
+func (m *model) writeWindow() window {
+	return window{model: m, floor: m.acked, countFloor: m.acked, settled: m.settled}
+}
 
 // forget drops history, what was deleted, and erased users. Nothing may be in flight or lagging.
 // A post that comes back after this is caught as unknown.

@@ -7,6 +7,8 @@ type window struct {
 	floor uint64
 	// countFloor applies to what other people did to a count.
 	countFloor uint64
+	// settled is the model's when the request was sent. It is never set for a stream, whose events may be old.
+	settled bool
 }
 
 // A situation is one way that a post may stand with a viewer.
