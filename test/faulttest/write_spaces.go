@@ -54,7 +54,7 @@ func (o *operation) switchMembership() bool {
 // move takes a post that anyone might have cached into a space.
 func (o *operation) move() bool {
 	to := o.someJoinedSpace()
-	return to != nil && o.revise(o.ownPost(func(s postState) bool { return s.space == nil }), func(s *postState, path string) request {
+	return to != nil && o.revise(o.ownPost(func(s postState) bool { return s.space == nil && !s.down }), func(s *postState, path string) request {
 		s.space = to
 		return request{method: http.MethodPatch, path: path, body: map[string]any{"space": to.name}}
 	})
