@@ -101,8 +101,5 @@ test("events are followed as they happen", async () => {
     if (types.includes("post.deleted")) break;
     if (types.length > 0) await client.delete("knowposts/{id}", { path: { id } });
   }
-  assert.deepEqual(
-    types.filter((type) => type !== "post.published"),
-    ["post.created", "post.deleted"],
-  );
+  assert.deepEqual(types, ["post.published", "post.deleted"]);
 });

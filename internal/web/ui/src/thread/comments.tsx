@@ -1,7 +1,7 @@
 import type { Comment } from "@tierfeed/client";
 import { Lock } from "lucide-preact";
 import type { VNode } from "preact";
-import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useApp } from "../core/app";
 import { useBanner, useLive, useLoad } from "../core/hooks";
 import { stored } from "../core/stored";
@@ -63,6 +63,7 @@ export function Comments({ post, renderer, linkedId }: CommentsProps): VNode {
     thread.start(sort);
   };
   const count = store.commentCounts.get(post);
+  useRemovals(thread, count);
   return (
     <section class="panel thread">
       <div class="heading">
@@ -99,6 +100,19 @@ export function Comments({ post, renderer, linkedId }: CommentsProps): VNode {
       {!walk ? <Pending of={opened} /> : started ? <Roots context={context} /> : <More pager={walk.pager} />}
     </section>
   );
+}
+
+/** No event names a removed comment, but the count falls. A reply or an edit that is being typed keeps its box. */
+function useRemovals(thread: Thread, count: number): void {
+  const { commentDrafts, viewer } = useApp();
+  const before = useRef(count);
+  useEffect(() => {
+    const typing = commentDrafts
+      .of(viewer?.id ?? "")
+      .some((draft) => draft.postId === thread.postId && draft.commentId);
+    if (count < before.current && !typing) thread.refresh();
+    before.current = count;
+  }, [count]);
 }
 
 /** A place among the comments can't be reached until they have come. A reader who has moved since is left alone. */

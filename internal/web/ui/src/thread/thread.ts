@@ -50,8 +50,13 @@ export class Thread {
     pager.restart();
   }
 
-  /** Reads again as much as is on show. */
+  /** Reads again the walks, and the latest single comments, which no walk would show to have gone. */
   refresh(): void {
+    this.refreshWalks();
+    for (const id of [...this.singles.value.keys()].slice(-longestBacklog)) this.read(id).catch(() => {});
+  }
+
+  private refreshWalks(): void {
     for (const pager of [this.walk.value?.pager, ...this.replyWalks.value.values()]) pager?.refresh();
   }
 
@@ -97,7 +102,7 @@ export class Thread {
         this.backlog.shift();
       }
     } catch {}
-    if (this.backlog.length > 0) this.refresh();
+    if (this.backlog.length > 0) this.refreshWalks();
     this.backlog = [];
   }
 
