@@ -147,11 +147,11 @@ func TestCallerFollowsTheClaims(t *testing.T) {
 		want   model.Caller
 	}{
 		{set{"iat": 17}, model.Caller{ID: "ann", Name: "ann", IssuedAt: 17}},
-		{set{"nickname": "A", "name": "B", "tierfeed_role": "admin"}, model.Caller{ID: "ann", Name: "A", Admin: true}},
+		{set{"nickname": "A", "name": "B", "tierfeed_role": "admin"}, model.Caller{ID: "ann", Name: "A", Moderator: true, Admin: true}},
 		{set{"nickname": "\u200e", "name": "B"}, model.Caller{ID: "ann", Name: "B"}},
 		{set{"nickname": " ", "name": "B", "tierfeed_role": "metrics"}, model.Caller{ID: "ann", Name: "B", Metrics: true}},
 		{set{"nickname": "a\x00", "name": set{"given": "B"}, "tierfeed_role": []string{"staff"}}, model.Caller{ID: "ann", Name: "ann"}},
-		{set{"tierfeed_role": []any{"metrics", 7, "admin"}}, model.Caller{ID: "ann", Name: "ann", Admin: true}},
+		{set{"tierfeed_role": []any{"metrics", 7, "admin"}}, model.Caller{ID: "ann", Name: "ann", Moderator: true, Admin: true}},
 		{set{"tierfeed_role": "not admin"}, model.Caller{ID: "ann", Name: "ann"}},
 		{set{"sub": int64(9007199254740993)}, model.Caller{ID: "9007199254740993", Name: "9007199254740993"}},
 		{set{"nickname": "a@example.com", "name": "Ann <a@example.com>", "preferred_username": "@ann"}, model.Caller{ID: "ann", Name: "@ann"}},

@@ -109,6 +109,9 @@ func TakedownList(space int64) List { return scoped("w", space) }
 // Only the writer reads it.
 const MovedList List = "M"
 
+// UntoldImportList holds one entry from an import's first change until its event. Only imports read it.
+const UntoldImportList List = "I"
+
 // AuditList holds the times of moderators' acts about a user, or for zero of all.
 func AuditList(user int64) List { return scoped("y", user) }
 

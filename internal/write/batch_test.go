@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -155,6 +156,21 @@ func TestAFullDiskFailsOnlyTheWriteThatDoesNotFit(t *testing.T) {
 	s.exec("PRAGMA max_page_count = 1000000")
 	s.check(large())
 	s.wantConsistent()
+}
+
+func TestAKilledImportGetsItsEventWhenItIsRunAgain(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		for run, want := range []int{0, 1, 1} {
+			importer := must(NewImporter(s.ctx, s.store))
+			s.check(importer.Add(s.ctx, slices.Values([]store.Record{{Kind: store.KindUser, User: "ann"}})))
+			if run > 0 {
+				s.check(importer.Close(s.ctx))
+			}
+			if got := len(must(s.store.EventsAfter(s.ctx, 0, 10))); got != want {
+				t.Errorf("after run %d there are %d events, want %d", run, got, want)
+			}
+		}
+	})
 }
 
 func TestAnImportLeavesTurnsForANodeOnSQLite(t *testing.T) {

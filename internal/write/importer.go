@@ -68,15 +68,19 @@ func NewImporter(ctx context.Context, db *store.Store) (*Importer, error) {
 	return im, err
 }
 
-// Close records the import as one event, and leaves the store's settings as it found them. It does so even if
-// every record was present, since the run that added them may have been killed before its event.
+// Close records the import as one event, if it added anything or an earlier one was killed before its
+// own, and leaves the store's settings as it found them.
 func (im *Importer) Close(ctx context.Context) (err error) {
 	if im.Tally != (Tally{}) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 		defer cancel()
 		_, err = im.store.Update(ctx, func(tx *store.Tx) error {
-			tx.Events = append(tx.Events, model.Event{Type: model.SiteImported})
-			return nil
+			untold, err := tx.Reader().Top(ctx, model.UntoldImportList, 1)
+			if len(untold) > 0 || im.Tally.addedAny() {
+				tx.Entries.Remove(model.UntoldImportList, model.Entry{})
+				tx.Events = append(tx.Events, model.Event{Type: model.SiteImported})
+			}
+			return err
 		})
 	}
 	return errors.Join(err, im.restore())
@@ -128,7 +132,11 @@ func (im *Importer) Add(ctx context.Context, records iter.Seq[store.Record]) err
 	if err := c.add(ctx, tx); err != nil {
 		return err
 	}
-	c.finish()
+	if c.finish(); c.tally.addedAny() && !im.Tally.addedAny() {
+		// Another import may have left the entry.
+		tx.Entries.Remove(model.UntoldImportList, model.Entry{})
+		tx.Entries.Add(model.UntoldImportList, model.Entry{})
+	}
 	commit, err := tx.Commit(ctx)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package write
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/tierfeed/tierfeed/internal/store"
 )
@@ -31,6 +32,10 @@ const (
 
 // Tally counts records by their kind and outcome.
 type Tally [store.Kinds][Outcomes]int64
+
+func (t *Tally) addedAny() bool {
+	return slices.ContainsFunc(t[:], func(of [Outcomes]int64) bool { return slices.Max(of[:SkippedPresent]) > 0 })
+}
 
 // when gives the outcome if the condition holds. Otherwise it gives Added, which is zero, so that
 // cmp.Or of several picks the first that applies.
