@@ -73,7 +73,7 @@ func (l *listeners) connect(atOnce int, numbered func(int) call) error {
 		if l.all[i].lastID != "" {
 			wire = fmt.Appendf(wire, "Last-Event-ID: %s\r\n", l.all[i].lastID)
 		}
-		l.all[i].request = append(wire, "\r\n"...)
+		l.all[i].request = fmt.Appendf(wire, "\r\n")
 	}
 	for i := range l.all {
 		if err := errors.Join(l.dial(i), l.await("streams to open", func() bool { return i+1-l.open < atOnce })); err != nil {

@@ -30,9 +30,9 @@ func (a *actor) react(by string, thing int64, kind string) {
 	}
 }
 
-func (a *actor) follow(by, whom string) {
+func (a *actor) followVisitor(by string) {
 	if a.err == nil {
-		_, _, a.err = a.writer.Follow(a.ctx, user(by), whom, true)
+		_, _, a.err = a.writer.Follow(a.ctx, user(by), visitor, true)
 	}
 }
 
@@ -71,11 +71,11 @@ func addActivity(ctx context.Context, writer *write.Writer, s *sample) error {
 	a.report(readerID(6), removed, "Rude.")
 	a.moderate(removed, model.ActTakeDown, "Please be kind.")
 
-	a.follow(readerID(0), visitor)
-	a.follow(readerID(1), visitor)
+	a.followVisitor(readerID(0))
+	a.followVisitor(readerID(1))
 	a.askForApproval(visitor)
-	a.follow(readerID(2), visitor)
-	a.follow(readerID(3), visitor)
+	a.followVisitor(readerID(2))
+	a.followVisitor(readerID(3))
 
 	question := a.comment(visitor, firstPostID, 0, "How long did this take you?")
 	for i := range 5 {

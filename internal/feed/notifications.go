@@ -119,11 +119,12 @@ func (v *viewpoint) judgeActors(n *notice) error {
 			follows, _, err = v.reader.follows.Get(v.ctx, user)
 			_, counts = follows.Of(n.User)
 		}
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		} else if !counts || v.hidesComments(user, false) {
+		case !counts || v.hidesComments(user, false):
 			n.Count--
-		} else if len(n.actors) < shownActors {
+		case len(n.actors) < shownActors:
 			n.actors = append(n.actors, actor)
 		}
 	}

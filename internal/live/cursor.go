@@ -30,7 +30,7 @@ func (id eventID) String() string {
 	if id.told == (cursor{Position: id.shown}) {
 		return id.shown.String()
 	}
-	return id.shown.String() + "." + id.told.Position.String() + "." + strconv.Itoa(id.told.skip)
+	return id.shown.String() + "." + id.told.String() + "." + strconv.Itoa(id.told.skip)
 }
 
 func parseEventID(text string) (id eventID, ok bool) {

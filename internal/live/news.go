@@ -75,9 +75,10 @@ func (x *index) listening() bool {
 func (h *Hub) preload(some []placedNews) error {
 	var posts, comments []int64
 	for _, n := range some {
-		if n.kind == postEntered {
+		switch n.kind {
+		case postEntered:
 			posts = append(posts, n.post)
-		} else if n.kind == commentAdded {
+		case commentAdded:
 			comments = append(comments, n.comment)
 		}
 	}

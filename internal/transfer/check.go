@@ -37,9 +37,10 @@ func (in *input) addChecks(record *store.Record, at place) error {
 	data := in.packed
 	if record.PostID != 0 && (record.CommentID == 0 || record.Kind == store.KindComment) {
 		named := data
-		if record.Kind == store.KindPost {
+		switch record.Kind {
+		case store.KindPost:
 			named = append(named, record.User...)
-		} else if record.Kind == store.KindTakedown {
+		case store.KindTakedown:
 			named = packRecord(named, record)
 		}
 		in.idChecks++

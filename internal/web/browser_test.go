@@ -328,8 +328,13 @@ func phone(t *testing.T, site *apptest.Site, p *tab) {
 	p.signIn(long, "admin")
 
 	for _, view := range [][2]string{
-		{"#/", ".card .space-link"}, {"#/post/" + id, ".answered"}, {"#/author/" + long, ".author dd"}, {"#/spaces", ".space-card"},
-		{"#/space/wide/members", ".members"}, {"#/write/wide", ".editor"}, {"#/console", ".tiles"},
+		{"#/", ".card .space-link"},
+		{"#/post/" + id, ".answered"},
+		{"#/author/" + long, ".author dd"},
+		{"#/spaces", ".space-card"},
+		{"#/space/wide/members", ".members"},
+		{"#/write/wide", ".editor"},
+		{"#/console", ".tiles"},
 	} {
 		p.goTo(view[0])
 		p.see(view[1], "")

@@ -160,8 +160,7 @@ func (s *sender) hold(ctx context.Context, leased time.Time) error {
 			leased = time.Now()
 			if held, err := s.save(ctx, leaseLength); !held && ctx.Err() == nil {
 				stop()
-				<-done
-				return err
+				return errors.Join(err, <-done)
 			}
 			expiry.Reset(leaseLength - time.Since(leased))
 		}

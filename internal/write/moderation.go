@@ -124,11 +124,12 @@ func (m moderation) revisePost(s *state) ([]event, error) {
 func (m moderation) reviseComment(s *state, t target) ([]event, error) {
 	before, _ := s.Comments.Get(t.Comment())
 	after := before
-	if before.State == model.CommentGone || t.by.State == store.Erased {
+	switch {
+	case before.State == model.CommentGone, t.by.State == store.Erased:
 		return nil, model.ErrNoComment
-	} else if m.action == model.ActTakeDown {
+	case m.action == model.ActTakeDown:
 		after.State, after.Takedown = model.CommentDown, model.Takedown{Time: s.nextTime(), Reason: m.reason, Space: t.Space}
-	} else {
+	default:
 		after.State, after.Takedown = model.CommentPublic, model.Takedown{}
 	}
 	return eventIf(after.State != before.State, commentEvent{&before, &after}), nil

@@ -41,20 +41,18 @@ func react(thing int64, kind model.Kind, others []model.Kind, held bool) rule[bo
 				s.Notifications.Want(model.NoteUnreacted.For(me.Num, t.num))
 			}
 		},
-		decide: func(s *state, me actor) (bool, []event, error) {
-			if !held {
-				t, gone := s.target(thing)
-				if gone != nil {
-					return false, nil, nil
-				}
-				events := s.setReaction(me, t, kind, others, false)
-				return len(events) > 0, events, nil
+		decide: func(s *state, me actor) (_ bool, _ []event, err error) {
+			var t target
+			if held {
+				t, err = s.visibleTarget(me, thing, false)
+			} else {
+				t, err = s.target(thing)
 			}
-			t, err := s.visibleTarget(me, thing, false)
 			if err != nil {
-				return false, nil, err
+				// Taking one back from what is gone is no error.
+				return false, nil, pick(held, err, nil)
 			}
-			events := s.setReaction(me, t, kind, others, true)
+			events := s.setReaction(me, t, kind, others, held)
 			return len(events) > 0, events, nil
 		},
 	}

@@ -174,7 +174,8 @@ type commentState struct {
 func (s commentState) stands() bool { return s.live && !s.down }
 
 func (c *comment) content(s commentState) string { return fmt.Sprintf("%s says %d", c.name, s.text) }
-func (c *comment) gone() bool                    { return !c.state.latest().live || c.author.gone() || c.post.gone() }
+
+func (c *comment) gone() bool { return !c.state.latest().live || c.author.gone() || c.post.gone() }
 
 func (c *comment) replies() []*comment {
 	return slices.DeleteFunc(slices.Clone(c.post.comments), func(other *comment) bool { return other.root != c })
