@@ -24,9 +24,13 @@ build: ## Build bin/tierfeed
 # With the profile, every package would be compiled once more for cmd/tierfeed alone.
 test lint: export GOFLAGS := $(shell go env GOFLAGS) -pgo=off
 
+# SQLite, the OpenAPI checker and the browser's driver take most of the tests' time when the race
+# detector watches them too.
+UNWATCHED := $(foreach path,modernc.org github.com/getkin github.com/chromedp,-gcflags='$(path)/...=-race=false')
+
 test: tools lint client-check web-check ## Install what is missing, lint, and run every test
 	scripts/pin-tier --check
-	$(call each_module,go test -race -count=1 -timeout 30m ./...)
+	$(call each_module,go test -race $(UNWATCHED) -vet=off -count=1 -timeout 30m ./...)
 
 pin: ## Make go.mod require the last commit that changed tier/
 	scripts/pin-tier

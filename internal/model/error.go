@@ -63,7 +63,7 @@ var (
 )
 
 // ErrNotModerator refuses someone who has no moderator's powers over what they ask for.
-var ErrNotModerator = Refuse(ReasonRoleRequired, "this is for moderators")
+var ErrNotModerator = Refuse(ReasonRoleRequired, "this is for moderators and admins")
 
 // OutageError is a failure to reach or use another server. Its cause is for the log, not the caller.
 type OutageError struct {
