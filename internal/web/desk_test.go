@@ -214,18 +214,25 @@ func deskStaysCurrent(t *testing.T, site *apptest.Site, _ *proxy, p *tab) {
 	cases := apptest.All[apptest.Case](site.Admin(), "admin/cases")
 	above, far := cases[23].PostID, cases[24].PostID
 	top := script(`document.querySelector(%s)?.getBoundingClientRect().top`, rowOf(far))
+	twoFrames := func() {
+		evaluate[float64](p, `new Promise((go) => requestAnimationFrame(() => requestAnimationFrame(go)))`)
+	}
 	inPlace := func() {
 		t.Helper()
 		for range 2 { // and it stays there
 			p.until(`Math.abs(` + top + ` - 200) < 3`)
-			evaluate[float64](p, `new Promise((go) => requestAnimationFrame(() => requestAnimationFrame(go)))`)
+			twoFrames()
 		}
 	}
 	p.signIn("mo", "moderator")
 	p.goTo("#/moderation")
 	p.click("[name=more]")
 	p.see(rowOf(far), "Live")
+	// The page holds its former place for three frames after a list grows.
+	twoFrames()
+	twoFrames()
 	p.until(`(scrollBy(0, ` + top + ` - 200), true)`)
+	inPlace()
 
 	// Others close the case above, file one that outranks all, and suspend this one's author.
 	site.Admin().Post("admin/posts/"+above+"/takedown", nil).Want(204)
