@@ -24,9 +24,8 @@ build: ## Build bin/tierfeed
 # With the profile, every package would be compiled once more for cmd/tierfeed alone.
 test lint: export GOFLAGS := $(shell go env GOFLAGS) -pgo=off
 
-# SQLite, the OpenAPI checker and the browser's driver take most of the tests' time when the race
-# detector watches them too.
-UNWATCHED := $(foreach path,modernc.org github.com/getkin github.com/chromedp,-gcflags='$(path)/...=-race=false')
+# SQLite's translated C shares no Go memory, and is several times slower under the race detector.
+UNWATCHED := -gcflags=modernc.org/sqlite/lib=-race=false
 
 test: tools lint client-check web-check ## Install what is missing, lint, and run every test
 	scripts/pin-tier --check
