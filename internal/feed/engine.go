@@ -99,6 +99,9 @@ func (c *collector[T]) selectDownward(v *viewpoint, def definition, walk cursor,
 
 // pinnedIDs fixes the pinned items of a walk. They go into its cursors, so it leaves out those that are hidden.
 func (c *collector[T]) pinnedIDs(v *viewpoint, def definition) ([]int64, error) {
+	if err := v.loadTops(append(slices.Clip(def.lists), def.pinned)); err != nil {
+		return nil, err
+	}
 	entries, err := firstOf(v.reader.lists.Walk(v.ctx, nil, def.pinned), model.MaxPinned)
 	if err != nil || len(entries) == 0 {
 		return nil, err
@@ -116,9 +119,15 @@ func firstOf(walk iter.Seq2[model.Entry, error], count int) (entries []model.Ent
 	return entries, nil
 }
 
+// loadTops brings the tops of some lists into memory in one trip.
+func (v *viewpoint) loadTops(lists []model.List) error {
+	_, err := firstOf(v.reader.lists.Walk(v.ctx, nil, lists...), 1)
+	return err
+}
+
 // heads returns the first entries of each of some lists, which are loaded together.
 func (v *viewpoint) heads(lists []model.List, count int) (entries []model.Entry, err error) {
-	if _, err := firstOf(v.reader.lists.Walk(v.ctx, nil, lists...), 1); err != nil {
+	if err := v.loadTops(lists); err != nil {
 		return nil, err
 	}
 	for _, list := range lists {
