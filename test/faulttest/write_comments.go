@@ -72,7 +72,7 @@ func (o *operation) comment() bool {
 func (c *comment) allowsCreation(w window, status int) bool {
 	seen, answerable, blocked := w.judge(c.post, c.author, situation.seen), surely(true), surely(false)
 	if c.parent != nil {
-		answerable, blocked = w.stands(c.parent), w.blocked(c.author, c.parent.author)
+		answerable, blocked = w.stands(c.parent).and(w.inGoodStanding(c.parent.author)), w.blocked(c.author, c.parent.author)
 	}
 	switch status {
 	case http.StatusCreated:
