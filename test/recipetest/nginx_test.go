@@ -16,7 +16,9 @@ func startNginx(t *testing.T, node *testenv.Node) (origin string) {
 	config := replace(t, readFile(t, "deploy/nginx.conf"), "127.0.0.1:8080", node.Addr())
 	config = regexp.MustCompile(`(?m)^ *(listen|ssl_\w+) .*$`).ReplaceAllString(config, "")
 	upstream, server, _ := strings.Cut(config, "\nserver {")
-	nginx, err := testenv.StartNginx(testenv.Options{}, testenv.NginxConfig{HTTP: upstream, Server: strings.TrimSuffix(server, "}\n")})
+	// The application has static files of its own.
+	server = strings.TrimSuffix(server, "}\n") + `location ~ \.(js|css)$ { return 404; }`
+	nginx, err := testenv.StartNginx(testenv.Options{}, testenv.NginxConfig{HTTP: upstream, Server: server})
 	must(t, err)
 	t.Cleanup(func() { must(t, nginx.Close()) })
 	return "http://" + nginx.Addr()

@@ -28,7 +28,7 @@ func shell(t *testing.T, dir, script string, variables ...string) {
 	}
 	cmd := exec.Command("sh", "-ec", script)
 	cmd.Dir = dir
-	cmd.Env = append(variables, "HOME="+dir, "PATH="+strings.Join(append(search, os.Getenv("PATH")), ":"))
+	cmd.Env = append([]string{"HOME=" + dir, "PATH=" + strings.Join(append(search, os.Getenv("PATH")), ":")}, variables...)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", script, err, output)
 	}
@@ -121,12 +121,15 @@ func TestADumpIsRestoredIntoANewDatabase(t *testing.T) {
 				shell(t, dir, replace(t, script, "/backups", dir), "TIERFEED_DB="+db, "TIERFEED_BLOBS="+images)
 			}
 
-			live := servers.NewDatabase(t, kind)
+			// Neither the dump nor the restore may need an administrator.
+			live, err := servers.Server(t, kind).NewOrdinaryDatabase()
+			must(t, err)
 			node := testenv.NewNode(t, binary(t), slices.Concat(flags, []string{live})...)
 			p := writeAround(t, signIn(t, node.URL(), "ann"), images, func() { run(blocks[0], live) })
 			must(t, node.Stop())
 
-			restored := servers.NewDatabase(t, kind)
+			restored, err := servers.Server(t, kind).NewOrdinaryDatabase()
+			must(t, err)
 			run(blocks[1], restored)
 			node = testenv.NewNode(t, binary(t), slices.Concat(flags, []string{restored})...)
 			p.wantRestored(t, signIn(t, node.URL(), "ann"), images)
