@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -8,11 +9,24 @@ import (
 	"github.com/tierfeed/tierfeed/internal/model"
 )
 
-// A user's dump loads this many rows at a time, and fewer of those that hold long texts.
+// A user's dump loads this many rows at a time, and fewer posts and reports, which may be large.
+// It loads about userDumpText bytes of comments or bodies at a time.
 const (
-	userDumpRows  = 500
-	userDumpTexts = 32
+	userDumpRows      = 1000
+	userDumpLargeRows = 100
+	userDumpText      = 2 << 20
 )
+
+// fittingText counts the items up to and including the one that passes userDumpText.
+func fittingText(ids []int64, sizeOf func(id int64) int64) int {
+	var size int64
+	for i, id := range ids {
+		if size += sizeOf(id); size > userDumpText {
+			return i + 1
+		}
+	}
+	return len(ids)
+}
 
 // DumpUser visits the records of what one user has written and done, as [Store.Dump] does, finding
 // each by an index. Without private, it leaves out their favs, private posts and drafts, and all that
@@ -62,7 +76,7 @@ func (d *userDump) idOf(num int64) string {
 
 // loadNames loads the ids of the users and spaces that the rows in hand name.
 func (d *userDump) loadNames(ctx context.Context, users, spaces []int64) error {
-	found, err := d.Spaces(ctx, spaces)
+	found, err := d.Spaces(ctx, distinct(spaces))
 	if err != nil {
 		return err
 	}
@@ -70,8 +84,13 @@ func (d *userDump) loadNames(ctx context.Context, users, spaces []int64) error {
 	for num, space := range found {
 		d.spaceIDs[num] = space.ID
 	}
-	d.others, err = d.Profiles(ctx, users)
+	d.others, err = d.Profiles(ctx, distinct(users))
 	return err
+}
+
+// distinct leaves out repeats and zero, which names nothing.
+func distinct(nums []int64) []int64 {
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(nums))), func(num int64) bool { return num == 0 })
 }
 
 func (d *userDump) includes(post model.Access) bool {
@@ -84,7 +103,7 @@ func visitUnder[T any](ctx context.Context, d *userDump, rows []T, postOf func(T
 	for i, row := range rows {
 		ids[i] = postOf(row)
 	}
-	heads, err := d.Heads(ctx, ids)
+	heads, err := d.Heads(ctx, distinct(ids))
 	for i, row := range rows {
 		if head, found := heads[ids[i]]; err == nil && (ids[i] == 0 || found && d.includes(head.Access)) {
 			err = visit(row)
@@ -114,7 +133,7 @@ func (d *userDump) members(ctx context.Context) error {
 // posts takes the drafts first, so that one which is published meanwhile is not missed.
 func (d *userDump) posts(ctx context.Context) error {
 	for _, list := range []model.List{model.DraftList(d.self.Num), model.AuthorList(d.self.Num)} {
-		for next := (Range{List: list, Limit: userDumpTexts}); ; {
+		for next := (Range{List: list, Limit: userDumpLargeRows}); ; {
 			pages, err := d.Entries(ctx, []Range{next})
 			if err != nil {
 				return err
@@ -122,87 +141,89 @@ func (d *userDump) posts(ctx context.Context) error {
 			if len(pages[0]) == 0 {
 				break
 			}
-			if err := d.somePosts(ctx, pages[0]); err != nil {
+			done, err := d.somePosts(ctx, pages[0])
+			if err != nil {
 				return err
 			}
-			next.After = &pages[0][len(pages[0])-1]
+			next.After = &pages[0][done-1]
 		}
 	}
 	return nil
 }
 
-func (d *userDump) somePosts(ctx context.Context, entries []model.Entry) error {
+// somePosts visits the posts of as many of the entries as it can hold the bodies of.
+func (d *userDump) somePosts(ctx context.Context, entries []model.Entry) (done int, err error) {
 	var ids, users, spaces []int64
 	for _, entry := range entries {
 		ids = append(ids, entry.ID)
 	}
 	posts, err := d.Posts(ctx, ids)
 	if err != nil {
-		return err
+		return 0, err
+	}
+	ids = ids[:fittingText(ids, func(id int64) int64 { return cmp.Or(posts[id], new(model.Post)).BodySize })]
+	bodies, err := d.Bodies(ctx, ids)
+	if err != nil {
+		return 0, err
 	}
 	counts, err := d.Counts(ctx, ids)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	for _, p := range posts {
 		users, spaces = append(users, p.Mentions...), append(spaces, p.Space)
 	}
-	if err := d.loadNames(ctx, users, spaces); err != nil {
-		return err
-	}
+	err = d.loadNames(ctx, users, spaces)
 	for _, id := range ids {
-		if p := posts[id]; p != nil && d.includes(p.Access) {
-			if err := d.postWithBody(ctx, p, counts[id].Active); err != nil {
-				return err
-			}
+		// The post may have become private since its row was read.
+		body, found := bodies[id]
+		if p := posts[id]; err == nil && p != nil && found && d.includes(p.Access) && d.includes(body.Access) {
+			err = d.post(p, body.Content, counts[id].Active)
 		}
 	}
-	return nil
+	return len(ids), err
 }
 
-func (d *userDump) postWithBody(ctx context.Context, p *model.Post, active int64) error {
-	if p.BodySize == 0 {
-		return d.post(p, "", active)
-	}
-	bodies, err := d.Bodies(ctx, []int64{p.ID})
-	// The post may have become private since its row was read.
-	if body, found := bodies[p.ID]; err == nil && found && d.includes(body.Access) {
-		return d.post(p, body.Content, active)
-	}
-	return err
-}
-
-// inBatches selects the ids of some of the user's rows, and hands them to use in order. An index by
-// user alone gives no order to page by.
-func (d *userDump) inBatches(ctx context.Context, query string, use func(ids []int64) error) error {
-	all, err := collect(ctx, d.reader, query, []any{d.self.Num}, single[int64])
-	slices.Sort(all)
-	for ids := range slices.Chunk(all, userDumpTexts) {
-		if err == nil {
-			err = use(ids)
-		}
+// inBatches selects the ids of some of the user's rows, and hands them to use in order, which says
+// how many it has dealt with. An index by user alone gives no order to page by.
+func (d *userDump) inBatches(ctx context.Context, query string, size int, use func(ids []int64) (done int, err error)) error {
+	rest, err := collect(ctx, d.reader, query, []any{d.self.Num}, single[int64])
+	slices.Sort(rest)
+	for done := 0; err == nil && len(rest) > 0; rest = rest[done:] {
+		done, err = use(rest[:min(size, len(rest))])
 	}
 	return err
 }
 
 func (d *userDump) comments(ctx context.Context) error {
-	return d.inBatches(ctx, "SELECT id FROM tf_comments WHERE author = ?", func(ids []int64) error {
-		found, err := d.Comments(ctx, ids)
+	return d.inBatches(ctx, "SELECT id FROM tf_comments WHERE author = ?", userDumpRows, func(ids []int64) (int, error) {
+		sizes, err := fetch(ctx, d.reader, schema[int64, int64]{
+			query: in("SELECT id, size FROM tf_comments WHERE id"), keyArgs: appendValue[int64], scan: scanKeyed[int64](single[int64]),
+		}, ids)
 		if err != nil {
-			return err
+			return 0, err
 		}
-		var comments []*model.Comment
-		var users []int64
-		for _, id := range ids {
-			if c, present := found[id]; present && c.State != model.CommentGone {
-				comments, users = append(comments, &c), append(users, c.Mentions...)
-			}
-		}
-		if err := d.loadNames(ctx, users, nil); err != nil {
-			return err
-		}
-		return visitUnder(ctx, d, comments, func(c *model.Comment) int64 { return c.Post }, d.comment)
+		ids = ids[:fittingText(ids, func(id int64) int64 { return sizes[id] })]
+		return len(ids), d.someComments(ctx, ids)
 	})
+}
+
+func (d *userDump) someComments(ctx context.Context, ids []int64) error {
+	found, err := d.Comments(ctx, ids)
+	if err != nil {
+		return err
+	}
+	var comments []*model.Comment
+	var users []int64
+	for _, id := range ids {
+		if c, present := found[id]; present && c.State != model.CommentGone {
+			comments, users = append(comments, &c), append(users, c.Mentions...)
+		}
+	}
+	if err := d.loadNames(ctx, users, nil); err != nil {
+		return err
+	}
+	return visitUnder(ctx, d, comments, func(c *model.Comment) int64 { return c.Post }, d.comment)
 }
 
 // images needs no pages, since the quota bounds their number.
@@ -252,14 +273,14 @@ func (d *userDump) someReactions(ctx context.Context, held []Reaction) error {
 }
 
 func (d *userDump) reports(ctx context.Context) error {
-	return d.inBatches(ctx, "SELECT made FROM tf_reports WHERE reporter = ?", func(ids []int64) error {
+	return d.inBatches(ctx, "SELECT made FROM tf_reports WHERE reporter = ?", userDumpLargeRows, func(ids []int64) (int, error) {
 		found, err := d.Reports(ctx, ids)
 		for _, id := range ids {
 			if r, present := found[id]; present && err == nil {
 				err = d.record(d.filed(r))
 			}
 		}
-		return err
+		return len(ids), err
 	})
 }
 

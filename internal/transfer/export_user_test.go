@@ -2,12 +2,14 @@ package transfer
 
 import (
 	"io"
+	"log/slog"
 	"strings"
 	"testing"
 
 	"github.com/tierfeed/tierfeed/internal/store"
 	"github.com/tierfeed/tierfeed/internal/transfer/jsonl"
 	"github.com/tierfeed/tierfeed/test/apptest"
+	"github.com/tierfeed/tierfeed/test/testenv"
 )
 
 // annAlone is what only ann and a service get of her export, annShared the rest, and aboutAnn what is not hers.
@@ -92,17 +94,34 @@ func TestAUsersExportHoldsWhatIsTheirsAndTheCallerMayRead(t *testing.T) {
 	})
 }
 
-// prolific has more of each kind of record than a user's export loads at once.
+// prolific has more of each kind of record, and more text, than a user's export loads at once.
 func prolific(t *testing.T, db *store.Store) (num int64) {
 	mustImport(t, db, fromText(
 		repeat(600, `{"type":"post","id":%d,"author":"a","title":"t","content":"c","publishTime":"2025-01-01"}`)+
-			repeat(70, `{"type":"comment","id":%d,"post":1,"author":"a","content":"c"}`)+
-			repeat(600, `{"type":"like","post":%d,"user":"a"}`)))
+			repeat(5, `{"type":"post","id":100%d,"author":"a","title":"t","content":"`+strings.Repeat("c", 900_000)+`","publishTime":"2025-01-01"}`)+
+			repeat(1100, `{"type":"comment","id":%d,"post":1,"author":"a","content":"c"}`)+
+			repeat(80, `{"type":"comment","id":2000%d,"post":1,"author":"a","content":"`+strings.Repeat("c", 30_000)+`"}`)+
+			repeat(1100, `{"type":"like","comment":%d,"user":"a"}`)))
 	users, err := db.Users(t.Context(), []string{"a"})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return users["a"].Num
+}
+
+func TestAUsersExportTakesFewRoundTrips(t *testing.T) {
+	proxy := testenv.NewProxy(t, servers.Server(t, testenv.Postgres).Addr())
+	db, err := store.Open(t.Context(), store.Options{URL: proxy.Route(servers.NewDatabase(t, testenv.Postgres)), Logger: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	num, records := prolific(t, db), 0
+	before := proxy.RoundTrips()
+	err = db.DumpUser(t.Context(), num, true, func(*store.Record) error { records++; return nil })
+	if trips := proxy.RoundTrips() - before; err != nil || trips > records/25 {
+		t.Errorf("%d records took %d round trips, and gave the error %v", records, trips, err)
+	}
 }
 
 func TestAUsersExportPagesThroughEverythingAndNeverEndsEarlyInSilence(t *testing.T) {
