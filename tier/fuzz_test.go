@@ -84,7 +84,7 @@ func checkSpan[ID Key](t *testing.T, data, patch []byte) {
 		return
 	}
 	if len(patch) > 0 {
-		decoded, _ = topSpan[int, ID](0).replay(decoded, patch)
+		decoded, _ = topSpan[int, ID](0, 1).replay(decoded, patch)
 	}
 	encoded, _ := decoded.encode()
 	again, err := decodeSpan[ID](encoded)

@@ -13,6 +13,9 @@ const (
 	firstSpan   = 32
 	spanGrowth  = 4
 	longestSpan = 4096
+	// A walk over more than manyLists takes little from each, so it starts them with a shortSpan.
+	manyLists = 256
+	shortSpan = 4
 	// spanSlack is how far patches may lengthen a span before it is cut back.
 	spanSlack = 512
 )
@@ -36,7 +39,13 @@ type span[ID Key] struct {
 	last bool
 }
 
-func topSpan[K, ID Key](list K) spanKey[K, ID] { return spanKey[K, ID]{list: list, limit: firstSpan} }
+// topSpan names the first span of a list that is one of count in a walk.
+func topSpan[K, ID Key](list K, count int) spanKey[K, ID] {
+	if count > manyLists {
+		return spanKey[K, ID]{list: list, limit: shortSpan}
+	}
+	return spanKey[K, ID]{list: list, limit: firstSpan}
+}
 
 // from names the span of the same list that starts beyond a place.
 func (k spanKey[K, ID]) from(place Entry[ID], limit int32) spanKey[K, ID] {

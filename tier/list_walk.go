@@ -67,9 +67,14 @@ func (l *Lists[K, ID]) walk(ctx context.Context, lists []K, from *Entry[ID], upw
 	for i := len(heap)/2 - 1; i >= 0; i-- {
 		heap.sink(i)
 	}
-	for len(heap) > 0 && yield(heap[0].entries[0], nil) {
+	for ahead := 1; len(heap) > 0 && yield(heap[0].entries[0], nil); {
 		first := heap[0]
-		first.entries = first.entries[1:]
+		if first.entries = first.entries[1:]; len(first.entries) == 0 && len(heap) > 1 && l.lacksNext(s, first) {
+			ahead = min(ahead*spanGrowth, len(heap))
+			if err := l.loadAhead(ctx, s, heap, ahead); err != nil {
+				return err
+			}
+		}
 		if err := l.refill(ctx, s, first); err != nil {
 			return err
 		}
@@ -168,6 +173,23 @@ func (l *Lists[K, ID]) refill(ctx context.Context, s scope, w *walker[K, ID]) er
 	return nil
 }
 
+func (l *Lists[K, ID]) lacksNext(s scope, w *walker[K, ID]) bool {
+	return !w.last && l.table.alive(w.key.next(w.span), s.now.nanos) == nil
+}
+
+// loadAhead loads together the next spans of the count walkers that will need theirs soonest.
+// Without it, a deep walk would wait for a load of each list in turn.
+func (l *Lists[K, ID]) loadAhead(ctx context.Context, s scope, heap walkerHeap[K, ID], count int) error {
+	due := slices.DeleteFunc(slices.Clone(heap), func(w *walker[K, ID]) bool { return !l.lacksNext(s, w) })
+	slices.SortFunc(due, func(a, b *walker[K, ID]) int { return a.key.compare(a.edge, b.edge) })
+	keys := make([]spanKey[K, ID], min(count, len(due)))
+	for i := range keys {
+		keys[i] = due[i].key.next(due[i].span)
+	}
+	_, err := l.table.getMany(ctx, s, keys)
+	return err
+}
+
 // walkerHeap keeps first the walker whose next entry comes soonest.
 type walkerHeap[K, ID Key] []*walker[K, ID]
 
@@ -196,7 +218,7 @@ const maxAlignAttempts = 4
 func (l *Lists[K, ID]) tops(ctx context.Context, s scope, lists []K) (*Batch[spanKey[K, ID], span[ID]], error) {
 	keys := make([]spanKey[K, ID], len(lists))
 	for i, list := range lists {
-		keys[i] = topSpan[K, ID](list)
+		keys[i] = topSpan[K, ID](list, len(lists))
 	}
 	c, batch := l.table.cache, l.table.want(keys)
 	if len(lists) < 2 {

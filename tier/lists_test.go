@@ -246,3 +246,35 @@ func checkLists[ID tier.Key](t *rapid.T, idOf func(int) ID) {
 		},
 	})
 }
+
+func TestAWalkOverManyListsLoadsLittleOfEachAndFewTimes(t *testing.T) {
+	const count, length = 1000, 40
+	loads, loaded := 0, 0
+	lists := tier.NewLists(openCache(t, tier.Options{}), tier.ListOptions[int, int]{
+		Name: "list", Unchecked: true,
+		LoadMany: func(_ context.Context, ranges []tier.Range[int, int]) (results [][]tier.Entry[int], _ error) {
+			loads++
+			for _, wanted := range ranges {
+				var all []tier.Entry[int]
+				for id := (length-1)*count + wanted.List; id > 0; id -= count {
+					all = append(all, tier.Entry[int]{Rank: int64(id), ID: id})
+				}
+				some := beyond(all, wanted.After, wanted.Upward, wanted.Limit)
+				results, loaded = append(results, some), loaded+len(some)
+			}
+			return results, nil
+		},
+	})
+	take(t, lists.Walk(t.Context(), nil, upTo(count)...), 20)
+	if loads != 1 || loaded > 4*count {
+		t.Errorf("the first 20 entries took %d loads of %d entries", loads, loaded)
+	}
+	all := take(t, lists.Walk(t.Context(), nil, upTo(count)...), -1)
+	equal(t, "entries", len(all), count*length)
+	for i, entry := range all {
+		equal(t, "id", entry.ID, count*length-i)
+	}
+	if loads > 10 {
+		t.Errorf("the whole walk took %d loads", loads)
+	}
+}
