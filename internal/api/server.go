@@ -70,6 +70,7 @@ type Server struct {
 	pageCopies sync.Pool
 	limiter    *limiter
 	exports    userExports
+	hotKeys    hotKeys
 	// vary is the Vary header of reads.
 	vary string
 

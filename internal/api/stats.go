@@ -1,6 +1,7 @@
 package api
 
 import (
+	"sync"
 	"time"
 
 	"github.com/tierfeed/tierfeed/internal/live"
@@ -45,6 +46,24 @@ type hotKeyOutput struct {
 	TTLSeconds float64 `json:"ttlSeconds"`
 }
 
+// hotKeys keeps the last search for the hottest keys, which looks at every entry of the cache.
+type hotKeys struct {
+	mu    sync.Mutex
+	found []tier.HotKey
+	until time.Time
+}
+
+// get searches a large cache again only after 5 s, so that a console which asks each second costs little.
+func (h *hotKeys) get(search func(count int) []tier.HotKey, entries int, now time.Time) []tier.HotKey {
+	const largeCache, life = 20_000, 5 * time.Second
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if entries < largeCache || !now.Before(h.until) {
+		h.found, h.until = search(hotKeysShown), now.Add(life)
+	}
+	return h.found
+}
+
 func (s *Server) stats(x *exchange) error {
 	if err := s.refuseErased(x); err != nil {
 		return err
@@ -57,7 +76,7 @@ func (s *Server) stats(x *exchange) error {
 	}
 	out.Cache.Bytes, out.Cache.Budget, out.Cache.Entries = cache.Bytes, cache.MaxBytes, cache.Entries
 	out.Log.Position, out.Log.LagMillis = cache.Position.Seq, cache.Lag.Seconds()*1000
-	for _, key := range s.Cache.HotKeys(hotKeysShown) {
+	for _, key := range s.hotKeys.get(s.Cache.HotKeys, cache.Entries, time.Now()) {
 		out.HotKeys = append(out.HotKeys, hotKeyOutput{key.Key, key.Hits, key.Level, key.TTL.Seconds()})
 	}
 	if s.Redis != nil {
