@@ -614,7 +614,7 @@ paths:
   /api/v1/admin/cases:
     get:
       operationId: getCases
-      summary: Open reports grouped by what they report, most reporters first.
+      summary: Open reports grouped by what they report, most reporters first. A page ends early once it holds 2 MiB of text.
       tags: [admin]
       parameters: *listParameters
       responses:

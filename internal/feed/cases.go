@@ -27,13 +27,37 @@ func (r *Read) Cases(paging Paging) (page CasePage, err error) {
 		return page, err
 	}
 	view := r.viewpoint()
-	if page.Page, err = listPage(&view, sourceOf(view.cases), def, "cases", paging); err != nil {
+	page.Page, err = view.casePage(def, paging)
+	if paging.Size = fittingCases(page.Items); err == nil && paging.Size < len(page.Items) {
+		page.Page, err = view.casePage(def, paging)
+	}
+	if err == nil {
+		page.OpenCount, err = view.countCases(def.lists)
+	}
+	return page, err
+}
+
+func (v *viewpoint) casePage(def definition, paging Paging) (Page[Case], error) {
+	page, err := listPage(v, sourceOf(v.cases), def, "cases", paging)
+	if err != nil {
 		return page, err
 	}
-	if page.OpenCount, err = view.countCases(def.lists); err != nil {
-		return page, err
+	return page, v.addReports(page.Items)
+}
+
+// fittingCases counts the cases up to and including the one whose texts reach maxPageText.
+func fittingCases(cases []Case) int {
+	size := 0
+	for i, c := range cases {
+		size += c.Current.size()
+		for _, report := range c.Reports {
+			size += report.Copy.size() + report.LaterCopy.size()
+		}
+		if size >= maxPageText {
+			return i + 1
+		}
 	}
-	return page, view.addReports(page.Items)
+	return len(cases)
 }
 
 func (v *viewpoint) cases(entries []model.Entry) ([]*Case, error) {

@@ -12,8 +12,8 @@ import (
 const (
 	// shownReplies is how many replies a top-level comment brings with it.
 	shownReplies = 3
-	// maxThreadBytes ends a page early. One user's longest comments could otherwise make one of 36 MB.
-	maxThreadBytes = 2 << 20
+	// maxPageText ends a page of comments or cases early. One user's longest texts could otherwise make one of 36 MB.
+	maxPageText = 2 << 20
 )
 
 // A comment's access is its post's, so a page of them is judged once, by its guard. A comment whose
@@ -120,10 +120,10 @@ func (s commentSource) selectPage(def definition, from cursor, size int) (select
 	return found, err
 }
 
-// fittingComments is how many comments, each with its replies, reach maxThreadBytes. It is zero if that leaves none over.
+// fittingComments is how many comments, each with its replies, reach maxPageText. It is zero if that leaves none over.
 func fittingComments(items []commentItem) int {
 	for count, size := 0, 0; len(items) > 0; count++ {
-		if size >= maxThreadBytes {
+		if size >= maxPageText {
 			return count
 		}
 		end := 1 + items[0].replies

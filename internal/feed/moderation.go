@@ -48,6 +48,13 @@ func showText(text model.Text, limit int) *Text {
 	return &Text{text.Title, text.Description, cut, len(cut) < len(text.Content)}
 }
 
+func (t *Text) size() int {
+	if t == nil {
+		return 0
+	}
+	return len(t.Content)
+}
+
 // Subject is a thing as it is now, for a moderator.
 type Subject struct {
 	PostID          ID       `json:"postId"`

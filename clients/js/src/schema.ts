@@ -1157,7 +1157,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Open reports grouped by what they report, most reporters first. */
+        /** Open reports grouped by what they report, most reporters first. A page ends early once it holds 2 MiB of text. */
         get: operations["getCases"];
         put?: never;
         post?: never;
