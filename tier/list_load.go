@@ -138,21 +138,27 @@ func (l *listLoader[K, ID]) continueCapped(ctx context.Context, ranges []Range[K
 	}
 }
 
-// query calls the loader and checks its results.
-func (l *listLoader[K, ID]) query(ctx context.Context, ranges []Range[K, ID]) (results [][]Entry[ID], err error) {
-	if l.LoadMany != nil {
-		results, err = l.LoadMany(ctx, ranges)
+// loadRanges calls many if it is set, and otherwise one for each range.
+func loadRanges[R, T any](ctx context.Context, ranges []R, many func(context.Context, []R) ([]T, error), one func(context.Context, R) (T, error)) (results []T, err error) {
+	if many != nil {
+		results, err = many(ctx, ranges)
 	} else {
-		results = make([][]Entry[ID], len(ranges))
+		results = make([]T, len(ranges))
 		for i := 0; i < len(ranges) && err == nil; i++ {
-			results[i], err = l.Load(ctx, ranges[i])
+			results[i], err = one(ctx, ranges[i])
 		}
 	}
+	if err == nil && len(results) != len(ranges) {
+		err = fmt.Errorf("returned %d results for %d ranges", len(results), len(ranges))
+	}
+	return results, err
+}
+
+// query calls the loader and checks its results.
+func (l *listLoader[K, ID]) query(ctx context.Context, ranges []Range[K, ID]) ([][]Entry[ID], error) {
+	results, err := loadRanges(ctx, ranges, l.LoadMany, l.Load)
 	if err != nil {
 		return nil, err
-	}
-	if len(results) != len(ranges) {
-		return nil, fmt.Errorf("returned %d results for %d ranges", len(results), len(ranges))
 	}
 	for i, entries := range results {
 		if err := ranges[i].check(entries); err != nil {

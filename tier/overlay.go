@@ -17,6 +17,16 @@ type OverlayOptions[K Key] struct {
 	// Load returns the viewer's ids from first to last inclusive, in any order, and may stop at
 	// limit. No bound is above math.MaxInt64. Its context is as for [ItemOptions.Load].
 	Load func(ctx context.Context, viewer K, first, last uint64, limit int) ([]uint64, error)
+	// LoadMany may be given instead, since a page for a viewer with thousands of ids can need many
+	// ranges of them. It returns one result for each range.
+	LoadMany func(ctx context.Context, wanted []IDRange[K]) ([][]uint64, error)
+}
+
+// IDRange asks an overlay's loader for a viewer's ids. Its fields are the arguments of [OverlayOptions.Load].
+type IDRange[K Key] struct {
+	Viewer      K
+	First, Last uint64
+	Limit       int
 }
 
 // Overlay is each viewer's set of ids, such as the items they liked, to lay over pages that all
@@ -26,10 +36,11 @@ type Overlay[K Key] struct {
 	table *table[shardKey[K], shard]
 }
 
-// NewOverlay adds an overlay to the cache. It panics if the name is taken or Load is nil.
+// NewOverlay adds an overlay to the cache. It panics if the name is taken, or unless exactly one
+// of Load and LoadMany is set.
 func NewOverlay[K Key](cache *Cache, options OverlayOptions[K]) *Overlay[K] {
-	if options.Load == nil {
-		panic("tier: OverlayOptions.Load is required")
+	if (options.Load == nil) == (options.LoadMany == nil) {
+		panic("tier: OverlayOptions needs one of Load and LoadMany")
 	}
 	return &Overlay[K]{newTable(cache, options.Name, kind[shardKey[K], shard]{
 		topic:   func(key shardKey[K]) string { return topicOf(options.Name, key.viewer) },
@@ -42,20 +53,24 @@ func NewOverlay[K Key](cache *Cache, options OverlayOptions[K]) *Overlay[K] {
 }
 
 func (o OverlayOptions[K]) loadShards(ctx context.Context, keys []shardKey[K]) (map[shardKey[K]]shard, error) {
+	ranges := make([]IDRange[K], len(keys))
+	for i, key := range keys {
+		if ranges[i] = (IDRange[K]{key.viewer, 0, math.MaxInt64, maxWholeSet + 1}); key.number != wholeSet {
+			ranges[i] = IDRange[K]{key.viewer, (key.number - 1) * shardWidth, key.number*shardWidth - 1, shardWidth}
+		}
+	}
+	results, err := loadRanges(ctx, ranges, o.LoadMany, func(ctx context.Context, r IDRange[K]) ([]uint64, error) {
+		return o.Load(ctx, r.Viewer, r.First, r.Last, r.Limit)
+	})
+	if err != nil {
+		return nil, err
+	}
 	shards := make(map[shardKey[K]]shard, len(keys))
-	for _, key := range keys {
-		first, last, limit := uint64(0), uint64(math.MaxInt64), maxWholeSet+1
-		if key.number != wholeSet {
-			first, last, limit = (key.number-1)*shardWidth, key.number*shardWidth-1, shardWidth
-		}
-		ids, err := o.Load(ctx, key.viewer, first, last, limit)
-		if err != nil {
-			return nil, err
-		}
-		if key.number == wholeSet && len(ids) > maxWholeSet {
+	for i, key := range keys {
+		if key.number == wholeSet && len(results[i]) > maxWholeSet {
 			shards[key] = shard{split: true}
 		} else {
-			shards[key] = shard{set: bitmapOf(ids)}
+			shards[key] = shard{set: bitmapOf(results[i])}
 		}
 	}
 	return shards, nil

@@ -26,24 +26,29 @@ type notice struct {
 	actors  []*author
 }
 
-// notices judges notifications by what they are about now. It loads what costs most last, since a
-// list may hold thousands about one hidden post, or from one blocked user.
-func (v *viewpoint) notices(entries []model.Entry) ([]*notice, error) {
-	notices, err := v.noticesOfVisiblePosts(entries)
-	if err != nil {
+// notices judges notifications by what they are about now. It loads what costs most last.
+func (s *noticeSource) notices(entries []model.Entry) ([]*notice, error) {
+	if err := s.judgePosts(entries); err != nil {
 		return nil, err
 	}
-	shown := slices.DeleteFunc(slices.Clone(notices), func(n *notice) bool { return n == nil })
-	if err := v.loadNotifications(shown); err != nil {
+	notices := make([]*notice, len(entries))
+	var shown []*notice
+	for i, entry := range entries {
+		if post := s.posts[int64(entry.Mark)]; post != nil || entry.Mark == 0 {
+			notices[i] = &notice{post: post}
+			notices[i].User, notices[i].ID, shown = s.session.num(), entry.ID, append(shown, notices[i])
+		}
+	}
+	if err := s.loadNotifications(shown); err != nil {
 		return nil, err
 	}
 	for _, n := range shown {
-		if err := v.judgeActors(n); err != nil {
+		if err := s.judgeActors(n); err != nil {
 			return nil, err
 		}
 	}
 	shown = slices.DeleteFunc(shown, func(n *notice) bool { return n.Count == 0 })
-	comments, _, err := v.reader.comments.GetEach(v.ctx, keysOf(shown, func(n *notice) int64 { return n.Comment }))
+	comments, _, err := s.reader.comments.GetEach(s.ctx, keysOf(shown, func(n *notice) int64 { return n.Comment }))
 	if err != nil {
 		return nil, err
 	}
@@ -51,39 +56,8 @@ func (v *viewpoint) notices(entries []model.Entry) ([]*notice, error) {
 		n.comment = comments[i]
 	}
 	for i, n := range notices {
-		if n != nil && (n.Count == 0 || !n.stands(v.reader.now())) {
+		if n != nil && (n.Count == 0 || !n.stands(s.reader.now())) {
 			notices[i] = nil
-		}
-	}
-	return notices, nil
-}
-
-// noticesOfVisiblePosts begins a notice for each entry, but for those about a post that the viewer can't see.
-func (v *viewpoint) noticesOfVisiblePosts(entries []model.Entry) ([]*notice, error) {
-	posts, _, err := v.reader.cards.GetEach(v.ctx, keysOf(entries, func(e model.Entry) int64 { return int64(e.Mark) }))
-	if err != nil {
-		return nil, err
-	}
-	var users, spaces []int64
-	for _, post := range posts {
-		if post != nil {
-			users, spaces = appendNamed(users, spaces, post.Access)
-		}
-	}
-	if err := v.loadStandings(users, spaces); err != nil {
-		return nil, err
-	}
-	notices := make([]*notice, len(entries))
-	for i, entry := range entries {
-		visible := entry.Mark == 0
-		if post := posts[i]; post != nil {
-			if visible, err = v.sees(post.Access, v.standingOf(post.Access)); err != nil {
-				return nil, err
-			}
-		}
-		if visible {
-			notices[i] = &notice{post: posts[i]}
-			notices[i].User, notices[i].ID = v.session.num(), entry.ID
 		}
 	}
 	return notices, nil
@@ -199,7 +173,7 @@ func (v *viewpoint) layOutNotifications(key pageKey) (*layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := selectPage(v, sourceOf(v.notices), ofList(model.NotificationList(v.session.num()), nil), from, 0, int(key.size))
+	found, err := selectPage(v, newNoticeSource(v), ofList(model.NotificationList(v.session.num()), nil), from, 0, int(key.size))
 	if err != nil {
 		return nil, err
 	}
@@ -230,7 +204,7 @@ func (v *viewpoint) layOutUnread() (*layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	unread := collector[notice]{source: sourceOf(v.notices), want: maxUnread}
+	unread := collector[notice]{source: newNoticeSource(v), want: maxUnread}
 	err = unread.collect(above(readUpTo, v.reader.lists.Walk(v.ctx, nil, model.NotificationList(v.session.num()))))
 	count := len(unread.items)
 	return &layout{whole: []byte(`{"count":` + strconv.Itoa(count) + "}"), sharing: sharing{unread: int32(count)}}, err

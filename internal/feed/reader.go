@@ -58,6 +58,7 @@ type Reader struct {
 	spaceNums     *tier.Items[string, int64]
 	listSizes     *tier.Items[model.List, int64]
 	notifications *tier.Items[model.PackedPair, model.Notification]
+	senders       *tier.Items[model.PackedPair, []sender]
 	// Moderation.
 	reports *tier.Items[int64, model.Report]
 	copies  *tier.Items[model.PackedPair, store.Copy]
@@ -111,23 +112,18 @@ func New(cache *tier.Cache, db *store.Store, links model.Links, kinds model.Kind
 		spaceNums:     items(cache, model.TopicSpaceNums, db.SpaceNums),
 		listSizes:     items(cache, model.TopicListSizes, db.ListSizes),
 		notifications: items(cache, model.TopicNotifications, byPair(db.Notifications)),
+		senders:       items(cache, "sender", byPair(loadSenders(db))),
 
 		reports: items(cache, model.TopicReports, db.Reports),
 		copies:  items(cache, model.TopicCopies, byPair(db.Copies)),
 		cases:   items(cache, model.TopicCases, db.Cases),
 		acts:    items(cache, model.TopicAudit, db.Acts),
 
-		erasures: newErasures(cache, db),
-		sessions: tier.NewMemo[model.Fingerprint, session](cache, "session"),
-		accounts: items(cache, model.TopicAccounts, db.Accounts),
-		follows:  items(cache, model.TopicFollows, db.Follows),
-		reactions: tier.NewOverlay(cache, tier.OverlayOptions[int64]{
-			Name: model.TopicReactions,
-			Load: func(ctx context.Context, user int64, from, to uint64, limit int) ([]uint64, error) {
-				bits, err := db.Reactions(ctx, user, from, to, limit)
-				return bits, model.Outage(model.ReasonDatabaseUnavailable, err)
-			},
-		}),
+		erasures:  newErasures(cache, db),
+		sessions:  tier.NewMemo[model.Fingerprint, session](cache, "session"),
+		accounts:  items(cache, model.TopicAccounts, db.Accounts),
+		follows:   items(cache, model.TopicFollows, db.Follows),
+		reactions: tier.NewOverlay(cache, tier.OverlayOptions[int64]{Name: model.TopicReactions, LoadMany: fromDatabase(db.Reactions)}),
 	}
 }
 

@@ -39,6 +39,9 @@ func (k NotificationKind) String() string {
 // Cached reports whether readers load this kind. The rest only the writer does.
 func (k NotificationKind) Cached() bool { return k <= NoteRead }
 
+// HasSender reports whether this kind has one actor, who never changes: the author of the text.
+func (k NotificationKind) HasSender() bool { return k <= NotifyMention }
+
 // For is the key of a user's notification of this kind and number. The same news has the same key,
 // so it is never told twice.
 func (k NotificationKind) For(user, number int64) NotificationKey {

@@ -26,6 +26,8 @@ type dialect struct {
 	insert string
 	// chunk says how many of the remaining rows go into the next statement.
 	chunk func(rows int) int
+	// unionParts is how many SELECTs a server gets in one UNION, to save round trips.
+	unionParts int
 	// openTuples and closeTuples surround the rows in "(a, b) IN …", so that it uses the key.
 	openTuples, closeTuples string
 	// byKey is a hint, put after a table's name, that forces the use of its primary key.

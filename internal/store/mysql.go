@@ -43,6 +43,7 @@ func mysqlDialect() *dialect {
 		now:          "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))",
 		insert:       "INSERT",
 		chunk:        serverChunk,
+		unionParts:   unionParts,
 		openTuples:   "(", closeTuples: ")",
 		byKey:      byKey,
 		onConflict: func(string) string { return " ON DUPLICATE KEY UPDATE " },
@@ -68,7 +69,7 @@ func (s *Store) openMySQL(ctx context.Context, address *url.URL) error {
 	connect := func(use purpose, timeout time.Duration, settings map[string]string) connector {
 		own := config.Clone()
 		own.ReadTimeout, own.WriteTimeout = timeout, timeout
-		own.MultiStatements = use == forWrites
+		own.MultiStatements = use == forWrites || use == forReads
 		maps.Copy(own.Params, settings)
 		to, _ := mysql.NewConnector(own) // ParseDSN has made the same checks.
 		return connector{s.primary, use, func(ctx context.Context) (driverConn, string, error) {

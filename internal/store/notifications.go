@@ -32,6 +32,17 @@ func (r reader) Notifications(ctx context.Context, keys []model.NotificationKey)
 	return fetch(ctx, r, notificationSchema(), keys)
 }
 
+// Senders visits, in order, those of a user's notifications between two ids that have one actor for good.
+func (r reader) Senders(ctx context.Context, user, first, last int64, visit func(id, actor int64)) error {
+	const query = "SELECT id, actors FROM tf_notifications WHERE holder = ? AND id BETWEEN ? AND ? ORDER BY id"
+	fields := func(n *model.Notification) []any { return []any{&n.ID, (*numberList)(&n.Actors)} }
+	return r.query(ctx, query, []any{user, first, last}, scanEach(fields, func(n model.Notification) {
+		if n.Kind().HasSender() && len(n.Actors) == 1 {
+			visit(n.ID, n.Actors[0])
+		}
+	}))
+}
+
 // NotificationsAfter returns the first notifications after a key, whoever's they are. The table has no
 // index by time, which every like would have to change.
 func (r reader) NotificationsAfter(ctx context.Context, after model.NotificationKey, limit int) ([]model.Notification, error) {

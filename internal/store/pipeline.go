@@ -20,13 +20,16 @@ type pipeline interface {
 	send(ctx context.Context, statements []statement) error
 }
 
-// sequence sends statements one at a time, for reads.
+// querier is a pool, a connection or a transaction.
+type querier interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// sequence sends statements one at a time.
 type sequence struct {
 	dialect *dialect
-	db      interface {
-		ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
-		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-	}
+	db      querier
 }
 
 func (s sequence) send(ctx context.Context, statements []statement) error {
@@ -68,7 +71,7 @@ func scanAll(rows *sql.Rows, scan func(row) error) error {
 const mysqlPacketBytes = 4 << 20
 
 // mysqlPipeline joins statements with semicolons.
-type mysqlPipeline struct{ conn *sql.Conn }
+type mysqlPipeline struct{ conn querier }
 
 func (p mysqlPipeline) send(ctx context.Context, statements []statement) error {
 	for len(statements) > 0 {

@@ -134,12 +134,14 @@ func TestQueriesUseTheirKeys(t *testing.T) {
 				"follows":        func() error { return second(db.Follows(ctx, few)) },
 				"blocks around":  func() error { return second(db.BlocksAround(ctx, 9, 5)) },
 				"held reactions": func() error { return second(db.HeldReactions(ctx, keys)) },
-				"bits":           func() error { return second(db.Reactions(ctx, 1, 9000, math.MaxInt64, 5)) },
-				"reactions by":   func() error { return second(db.ReactionsBy(ctx, 1, 5)) },
-				"reactions to":   func() error { return second(db.ReactionsTo(ctx, []int64{1, 7}, 5)) },
-				"recount":        func() error { return errors.Join(second(db.CountReactions(ctx, few)), recount(ctx, tx, few)) },
-				"likers":         func() error { return second(db.Holders(ctx, model.Fav.Bit(1), model.Entry{Rank: 1}, 5)) },
-				"comments":       func() error { return errors.Join(second(db.CommentsOn(ctx, 1, 5)), second(db.CommentsBy(ctx, 0, 5))) },
+				"bits": func() error {
+					return second(db.Reactions(ctx, []BitRange{{Viewer: 1, First: 9000, Last: math.MaxInt64, Limit: 5}}))
+				},
+				"reactions by": func() error { return second(db.ReactionsBy(ctx, 1, 5)) },
+				"reactions to": func() error { return second(db.ReactionsTo(ctx, []int64{1, 7}, 5)) },
+				"recount":      func() error { return errors.Join(second(db.CountReactions(ctx, few)), recount(ctx, tx, few)) },
+				"likers":       func() error { return second(db.Holders(ctx, model.Fav.Bit(1), model.Entry{Rank: 1}, 5)) },
+				"comments":     func() error { return errors.Join(second(db.CommentsOn(ctx, 1, 5)), second(db.CommentsBy(ctx, 0, 5))) },
 				"reports": func() error {
 					return errors.Join(second(db.ReportsAgainst(ctx, 9, 5)), second(db.ReportsClosedBy(ctx, 4000, 5)))
 				},

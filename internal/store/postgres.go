@@ -27,6 +27,7 @@ func postgresDialect() *dialect {
 		now:          "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000000 AS BIGINT)",
 		insert:       "INSERT",
 		chunk:        serverChunk,
+		unionParts:   50,
 		openTuples:   "(VALUES ", closeTuples: ")",
 		// A few long lists make the planner take all for long. It would then read whole tables for
 		// a few users, and spend more on compiling the query than on running it.

@@ -35,10 +35,14 @@ func (r reader) send(ctx context.Context, statements ...statement) error {
 	if r.conn != nil {
 		return r.conn.send(ctx, statements)
 	}
+	var db querier = r.pool
 	if snapshot := sqllog.Tx(ctx); snapshot != nil {
-		return sequence{r.dialect, snapshot}.send(ctx, statements)
+		db = snapshot
 	}
-	return sequence{r.dialect, r.pool}.send(ctx, statements)
+	if len(statements) > 1 && r.dialect.kind == sqllog.MySQL {
+		return mysqlPipeline{db}.send(ctx, statements)
+	}
+	return sequence{r.dialect, db}.send(ctx, statements)
 }
 
 // queryRow reads a query that gives at most one row.

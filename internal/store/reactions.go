@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/tierfeed/tierfeed/internal/model"
+	"github.com/tierfeed/tierfeed/tier"
 )
 
 // ReactionKey names one user's reaction of one kind to one thing.
@@ -53,10 +54,22 @@ func (r reader) bitsOf(ctx context.Context, nums []int64) ([]any, error) {
 	}), err
 }
 
-// Reactions returns at most limit of a user's bits between from and to, both included.
-func (r reader) Reactions(ctx context.Context, user int64, from, to uint64, limit int) ([]uint64, error) {
-	return collect(ctx, r, "SELECT slot FROM tf_reactions"+r.dialect.byKey+" WHERE holder = ? AND slot BETWEEN ? AND ? ORDER BY slot LIMIT ?",
-		[]any{user, int64(from), int64(to), limit}, single[uint64])
+// BitRange asks for some of a user's bits.
+type BitRange = tier.IDRange[int64]
+
+// Reactions loads the bits in each range.
+func (r reader) Reactions(ctx context.Context, ranges []BitRange) ([][]uint64, error) {
+	one := "SELECT ?, slot FROM tf_reactions" + r.dialect.byKey + " WHERE holder = ? AND slot BETWEEN ? AND ? ORDER BY slot LIMIT ?"
+	query := repeated{alone: one, row: "(" + one + ")", separator: " UNION ALL ", most: max(r.dialect.unionParts, 1)}
+	var args []any
+	for n, wanted := range ranges {
+		args = append(args, n, wanted.Viewer, int64(wanted.First), int64(wanted.Last), wanted.Limit)
+	}
+	type row struct{ n, bit int64 }
+	results := make([][]uint64, len(ranges))
+	return results, r.queryEach(ctx, query, args, scanEach(func(b *row) []any { return []any{&b.n, &b.bit} }, func(b row) {
+		results[b.n] = append(results[b.n], uint64(b.bit))
+	}))
 }
 
 // HeldReactions loads those of the reactions that exist.

@@ -196,7 +196,7 @@ func (g *game) loadAll() answers {
 	var nums []int64
 	for num := range g.rows("SELECT last_user FROM tf_site")[0][0] {
 		nums = append(nums, num+1)
-		for _, bit := range must(db.Reactions(ctx, num+1, 0, math.MaxInt64, 1000)) {
+		for _, bit := range must(db.Reactions(ctx, []store.BitRange{{Viewer: num + 1, Last: math.MaxInt64, Limit: 1000}}))[0] {
 			a.held[store.ReactionKey{User: num + 1, Bit: bit}] = true
 		}
 	}
