@@ -83,23 +83,27 @@ func (s *Server) sendAnswer(x *exchange, answer *feed.Answer) error {
 	response.Header.SetContentType(jsonType)
 	if gzip {
 		response.Header.SetContentEncoding("gzip")
-		return x.Send(answer.Gzip())
 	}
-	if shared := answer.Shared(); shared != nil {
-		return x.Send(shared)
+	if cached := answer.Cached(gzip); cached != nil {
+		return x.Send(cached)
 	}
 	own := s.pageCopies.Get().(*pageCopy)
-	if own.json = answer.Append(own.json[:0]); cap(own.json) <= httpd.LargeAnswer {
+	if gzip {
+		own.body = answer.AppendGzip(own.body[:0])
+	} else {
+		own.body = answer.Append(own.body[:0])
+	}
+	if cap(own.body) <= httpd.LargeAnswer {
 		// This returns it to the pool: fasthttp closes a request's values once it has written the answer.
 		x.http.SetUserValue(own, own)
 	}
-	return x.Send(own.json)
+	return x.Send(own.body)
 }
 
 // pageCopy holds a page with one viewer's flags. A few pooled buffers stay in the processor's
 // cache, which one for each connection would not.
 type pageCopy struct {
-	json []byte
+	body []byte
 	pool *sync.Pool
 }
 

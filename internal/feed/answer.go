@@ -36,9 +36,27 @@ func (a *Answer) set(index int) {
 	a.more[index/64-len(a.flags)] |= 1 << (index % 64)
 }
 
-// Shared returns the JSON if the viewer's is everyone's, else nil. It must not be modified.
-func (a *Answer) Shared() []byte {
-	if a.flags != (flagSet{}) || a.more != nil {
+// personal reports whether the viewer's JSON differs from the page's.
+func (a *Answer) personal() bool { return a.flags != (flagSet{}) || a.more != nil }
+
+// setFlags yields the flags that are true for the viewer, in order.
+func (a *Answer) setFlags(yield func(flag) bool) {
+	for i, word := range append(a.flags[:], a.more...) {
+		for ; word != 0; word &= word - 1 {
+			if !yield(a.page.flags[i*64+bits.TrailingZeros64(word)]) {
+				return
+			}
+		}
+	}
+}
+
+// Cached returns the viewer's JSON in one of its two encodings if the cache holds those very bytes,
+// else nil. They must not be modified.
+func (a *Answer) Cached(gzip bool) []byte {
+	switch {
+	case gzip:
+		return a.read.reader.compressor.cached(a)
+	case a.personal():
 		return nil
 	}
 	return a.page.json
@@ -47,24 +65,21 @@ func (a *Answer) Shared() []byte {
 // Append appends the viewer's JSON.
 func (a *Answer) Append(dst []byte) []byte {
 	copied := uint32(0)
-	for i, word := range append(a.flags[:], a.more...) {
-		for ; word != 0; word &= word - 1 {
-			f := a.page.flags[i*64+bits.TrailingZeros64(word)]
-			if dst, copied = append(dst, a.page.json[copied:f.at]...), f.at; f.kind == boolFlag {
-				dst, copied = append(dst, "true"...), copied+uint32(len(flagOff))
-				continue
-			}
-			if dst[len(dst)-1] != '[' {
-				dst = append(dst, ',')
-			}
-			dst = appendText(dst, a.read.reader.kinds[f.kind].Name)
+	for f := range a.setFlags {
+		if dst, copied = append(dst, a.page.json[copied:f.at]...), f.at; f.kind == boolFlag {
+			dst, copied = append(dst, "true"...), copied+uint32(len(flagOff))
+			continue
 		}
+		if dst[len(dst)-1] != '[' {
+			dst = append(dst, ',')
+		}
+		dst = appendText(dst, a.read.reader.kinds[f.kind].Name)
 	}
 	return append(dst, a.page.json[copied:]...)
 }
 
-// Gzip returns the viewer's JSON compressed. It must not be modified.
-func (a *Answer) Gzip() []byte { return a.read.reader.compressor.gzip(a) }
+// AppendGzip appends the viewer's JSON, compressed. It may have spaces between its tokens.
+func (a *Answer) AppendGzip(dst []byte) []byte { return a.read.reader.compressor.appendGzip(dst, a) }
 
 // wordNames number the words of flags in a tag. The fullest page has 3,200 flags.
 const wordNames = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"

@@ -79,8 +79,11 @@ func (w *pageWriter) comment(items []commentItem, index int, countsOf func(index
 	default:
 		w.write(it.card.Text, ",", it.author.Members, `,"status":"published"`)
 	}
-	w.json = strconv.AppendUint(append(w.json, `,"likeCount":`...), uint64(counts.Likes), 10)
+	w.write(`,"likeCount":`)
+	likes := len(w.json)
+	w.json = strconv.AppendUint(w.json, uint64(counts.Likes), 10)
 	w.flag(`,"liked":`, model.Like.Bit(num))
+	w.changesFrom(likes)
 	w.reactions(num, counts)
 	w.json = strconv.AppendUint(append(w.json, `,"replyCount":`...), uint64(counts.Comments), 10)
 	w.write(`,"replies":[`)

@@ -19,14 +19,19 @@ const (
 	// settledAge is when a page starts to keep personal copies. Those of a page that changes more
 	// often would be outdated before their viewers came back, and only push other things out.
 	settledAge = 500 * time.Millisecond
+	// templateCost is about how many compressions of a page take as long as making its template.
+	templateCost = 16
 )
 
-// compressor keeps one gzipped copy of a cached page for each set of flags that is asked for.
+// compressor keeps one gzipped copy of a cached page for each set of flags that is asked for. A page
+// that many viewers with flags ask for gets a template instead, which outlasts changes to its likes.
 type compressor struct {
-	copies  *tier.Memo[copyKey, []byte]
-	texts   *tier.Memo[textKey, []byte]
-	serials atomic.Uint64
-	workers sync.Pool
+	copies *tier.Memo[copyKey, []byte]
+	// templates are keyed by the serial of a layout.
+	templates *tier.Memo[uint64, *gzipTemplate]
+	texts     *tier.Memo[textKey, []byte]
+	serials   atomic.Uint64
+	workers   sync.Pool
 }
 
 type copyKey struct {
@@ -42,13 +47,19 @@ type textKey struct {
 }
 
 type gzipWorker struct {
-	writer  *gzip.Writer
-	scratch [32 << 10]byte
-	packed  bytes.Buffer
+	writer *gzip.Writer
+	// templateWriter is large, and so is made when it is first needed.
+	templateWriter *gzip.Writer
+	scratch        [32 << 10]byte
+	packed         bytes.Buffer
 }
 
 func newCompressor(cache *tier.Cache) *compressor {
-	c := &compressor{copies: tier.NewMemo[copyKey, []byte](cache, "gzip"), texts: tier.NewMemo[textKey, []byte](cache, "text")}
+	c := &compressor{
+		copies:    tier.NewMemo[copyKey, []byte](cache, "gzip"),
+		templates: tier.NewMemo[uint64, *gzipTemplate](cache, "template"),
+		texts:     tier.NewMemo[textKey, []byte](cache, "text"),
+	}
 	c.workers.New = func() any {
 		writer, _ := gzip.NewWriterLevel(nil, gzipLevel) // It fails only for an unknown level.
 		return &gzipWorker{writer: writer}
@@ -59,19 +70,47 @@ func newCompressor(cache *tier.Cache) *compressor {
 // keepCopies marks a page as cached, so that its gzipped copies are worth keeping too.
 func (c *compressor) keepCopies(p *page) { p.serial, p.built = c.serials.Add(1), time.Now() }
 
-func (c *compressor) gzip(answer *Answer) []byte {
+func (c *compressor) cached(answer *Answer) []byte {
 	if answer.more != nil {
-		return c.pack(answer.Append)
+		return nil
 	}
-	key := copyKey{answer.page.serial, answer.flags}
-	if packed, ok := c.copies.Cached(&answer.read.ctx, key); ok {
-		return packed
+	packed, _ := c.copies.Cached(&answer.read.ctx, copyKey{answer.page.serial, answer.flags})
+	return packed
+}
+
+func (c *compressor) appendGzip(dst []byte, answer *Answer) []byte {
+	p := answer.page
+	if answer.personal() && p.layoutSerial != 0 {
+		if template := c.template(answer); template != nil {
+			if filled, ok := template.fill(dst, answer); ok {
+				return filled
+			}
+		}
 	}
 	packed := c.pack(answer.Append)
-	if key.serial != 0 && (answer.Shared() != nil || time.Since(answer.page.built) > settledAge) {
-		c.copies.Put(key, packed, cap(packed), gzipTTL)
+	if p.serial != 0 && answer.more == nil && (!answer.personal() || time.Since(p.built) > settledAge) {
+		c.copies.Put(copyKey{p.serial, answer.flags}, packed, cap(packed), gzipTTL)
 	}
-	return packed
+	return append(dst, packed...)
+}
+
+// template returns one that fits the answer's page, or nil if it is not yet worth making.
+func (c *compressor) template(answer *Answer) *gzipTemplate {
+	p := answer.page
+	if template, ok := c.templates.Cached(&answer.read.ctx, p.layoutSerial); ok && template.fits(p) {
+		return template
+	}
+	if p.compressions.Add(1)%templateCost != 0 {
+		return nil
+	}
+	worker := c.workers.Get().(*gzipWorker)
+	defer c.workers.Put(worker)
+	if worker.templateWriter == nil {
+		worker.templateWriter, _ = gzip.NewWriterLevel(nil, templateLevel) // It fails only for an unknown level.
+	}
+	template := newGzipTemplate(p, worker.templateWriter)
+	c.templates.Put(p.layoutSerial, template, template.size(), gzipTTL)
+	return template
 }
 
 // Gzip compresses an answer that is not a page. Given the id of the post that it is about, it keeps

@@ -24,6 +24,8 @@ type layout struct {
 // sharing is what a page takes over from its layout: who else gets the same, and for how long.
 type sharing struct {
 	guard *guard
+	// layoutSerial names a cached layout in the key of its gzip template.
+	layoutSerial uint64
 	// followersOf is the author, if the list has posts for their followers, whose pages may differ.
 	followersOf int64
 	// authors are those of the items and of the one after them. A viewer who blocks none of them

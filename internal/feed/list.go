@@ -94,6 +94,7 @@ func (r *Read) buildLayout(ctx context.Context, key pageKey) (*layout, error) {
 			return nil, err
 		}
 		laid.keyText, laid.period, laid.followersOf = key.textBytes(), view.period, view.followersOf
+		laid.layoutSerial = r.reader.compressor.serials.Add(1)
 		return laid, nil
 	})
 }

@@ -2,6 +2,7 @@ package feed
 
 import (
 	"strconv"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -26,13 +27,19 @@ type page struct {
 	// flags are in the order of the probe's bits.
 	flags []flag
 	probe *tier.Probe
+	// changing has, for each item, the text from its count of likes to the end of its last boolFlag.
+	changing []span
 	// hash is of json, and so the same on every node.
 	hash string
 	// serial names a cached page in the keys of its gzipped copies. It is zero if the page isn't cached.
 	serial uint64
 	built  time.Time
+	// compressions counts those that a gzip template would have saved.
+	compressions atomic.Int32
 	sharing
 }
+
+type span struct{ from, to uint32 }
 
 // flag is a place in a page that depends on one of the viewer's reactions.
 type flag struct {
@@ -56,10 +63,11 @@ type item struct {
 
 // pageWriter splices fragments into a page.
 type pageWriter struct {
-	json  []byte
-	flags []flag
-	kinds []model.Kind
-	bits  []uint64
+	json     []byte
+	flags    []flag
+	changing []span
+	kinds    []model.Kind
+	bits     []uint64
 }
 
 func newPageWriter(kinds []model.Kind, items []item, extra int) *pageWriter {
@@ -67,7 +75,10 @@ func newPageWriter(kinds []model.Kind, items []item, extra int) *pageWriter {
 	for _, it := range items {
 		size += itemOverhead + len(it.card.Members) + len(it.card.Cover) + len(it.coverQuery) + len(it.author.Members) + len(it.author.Tags)
 	}
-	return &pageWriter{json: make([]byte, 0, size), kinds: kinds, flags: make([]flag, 0, 2*len(items)), bits: make([]uint64, 0, 2*len(items))}
+	return &pageWriter{
+		json: make([]byte, 0, size), kinds: kinds,
+		flags: make([]flag, 0, 2*len(items)), bits: make([]uint64, 0, 2*len(items)), changing: make([]span, 0, len(items)),
+	}
 }
 
 func (w *pageWriter) write(pieces ...string) {
@@ -79,10 +90,12 @@ func (w *pageWriter) write(pieces ...string) {
 // post opens a post's object and writes what an item and a detail have in common.
 func (w *pageWriter) post(it item, counts model.Counts) {
 	w.write("{", it.card.Members, ",", it.author.Members, `,"status":"`, it.status, `","likeCount":`)
+	likes := len(w.json)
 	w.json = strconv.AppendUint(w.json, uint64(counts.Likes), 10)
 	w.json = strconv.AppendUint(append(w.json, `,"favoriteCount":`...), uint64(counts.Favs), 10)
 	w.flag(`,"liked":`, model.Like.Bit(it.card.Num))
 	w.flag(`,"faved":`, model.Fav.Bit(it.card.Num))
+	w.changesFrom(likes)
 	w.json = appendTextOrNull(append(w.json, `,"space":`...), it.space)
 	w.json = strconv.AppendUint(append(w.json, `,"commentCount":`...), uint64(counts.Comments), 10)
 	if w.write(`,"activityTime":`); counts.Active > it.card.Access.PublishTime && !it.card.Access.Draft {
@@ -128,13 +141,17 @@ func (w *pageWriter) flag(name string, bit uint64) {
 	w.write(flagOff)
 }
 
+func (w *pageWriter) changesFrom(from int) {
+	w.changing = append(w.changing, span{uint32(from), uint32(len(w.json))})
+}
+
 func (w *pageWriter) finish() *page {
 	w.write("}")
-	return &page{json: w.json, flags: w.flags, probe: tier.NewProbe(w.bits), hash: hashOf(w.json)}
+	return &page{json: w.json, flags: w.flags, changing: w.changing, probe: tier.NewProbe(w.bits), hash: hashOf(w.json)}
 }
 
 func hashOf(json []byte) string { return strconv.FormatUint(xxhash.Sum64(json), 36) }
 
 func (p *page) size() int {
-	return int(unsafe.Sizeof(*p)) + len(p.hash) + p.keyText + cap(p.json) + 8*cap(p.flags) + p.probe.Size()
+	return int(unsafe.Sizeof(*p)) + len(p.hash) + p.keyText + cap(p.json) + 8*cap(p.flags) + 8*cap(p.changing) + p.probe.Size()
 }

@@ -116,17 +116,15 @@ func compare(answer *Answer, items []map[string]any, tags map[string]string) (fa
 	if json.Unmarshal(spliced, &got) != nil || json.Unmarshal(plain, &want) != nil || !reflect.DeepEqual(got, want) {
 		return "spliced " + string(spliced) + "\nplain " + string(plain)
 	}
-	if shared := answer.Shared(); shared != nil && !bytes.Equal(shared, spliced) {
+	if shared := answer.Cached(false); shared != nil && !bytes.Equal(shared, spliced) {
 		return "the shared bytes are not the viewer's"
 	}
-	for range 2 {
-		unpacker, err := gzip.NewReader(bytes.NewReader(answer.Gzip()))
-		if err != nil {
-			return err.Error()
-		}
-		if unpacked, err := io.ReadAll(unpacker); err != nil || !bytes.Equal(unpacked, spliced) {
-			return "gzipped " + string(unpacked)
-		}
+	made := answer.AppendGzip(nil)
+	if unpacked := gunzip(made); unpacked != string(spliced) {
+		return "gzipped " + unpacked
+	}
+	if cached := answer.Cached(true); answer.more == nil && !bytes.Equal(cached, made) {
+		return "the cached copy is " + gunzip(cached)
 	}
 	tag := string(answer.AppendETag(nil, false))
 	if earlier, seen := tags[tag]; seen && earlier != string(spliced) || tag == string(answer.AppendETag(nil, true)) {
@@ -134,4 +132,17 @@ func compare(answer *Answer, items []map[string]any, tags map[string]string) (fa
 	}
 	tags[tag] = string(spliced)
 	return ""
+}
+
+// gunzip gives the text, or what is wrong with the stream.
+func gunzip(packed []byte) string {
+	unpacker, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return err.Error()
+	}
+	unpacked, err := io.ReadAll(unpacker)
+	if err != nil {
+		return err.Error()
+	}
+	return string(unpacked)
 }
