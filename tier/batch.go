@@ -74,6 +74,7 @@ func (c *Cache) fetch(ctx context.Context, s scope, batches ...Wanted) error {
 // fetchMisses also reports whether its error may be due to keys that only other callers asked for.
 func (c *Cache) fetchMisses(ctx context.Context, read *Read, batches []Wanted, mayJoin bool) (othersAtFault bool, err error) {
 	own, flights := c.newFlight(read), map[*flight]int{}
+	own.alone = !mayJoin
 	for _, batch := range batches {
 		batch.prepare(own)
 	}
@@ -103,7 +104,7 @@ func (c *Cache) fetchMisses(ctx context.Context, read *Read, batches []Wanted, m
 	for _, batch := range batches {
 		if failed, failure := batch.collect(); failure != nil {
 			err = failure
-			othersAtFault = failed != own && flights[failed] < len(failed.tasks) && !errors.Is(err, ErrBusy)
+			othersAtFault = (failed.grouped || failed != own && flights[failed] < len(failed.tasks)) && !errors.Is(err, ErrBusy)
 		}
 	}
 	return othersAtFault, err

@@ -1,7 +1,9 @@
 package tier
 
 import (
+	"errors"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -26,9 +28,12 @@ const (
 // loadLimiter caps the loads that run at once.
 type loadLimiter struct {
 	permits chan struct{}
-	waiting atomic.Int64
-	// length is a moving average of how long a permit is held.
-	length atomic.Int64
+	// waiting counts flights, and length is a moving average of each one's share of the time that a permit is held.
+	waiting, length atomic.Int64
+
+	mu sync.Mutex
+	// open is the last group to begin waiting, while it waits.
+	open *loadGroup
 }
 
 // backlog is about how long the loads that wait will take.
@@ -40,16 +45,57 @@ func (t *loadLimiter) backlog() time.Duration {
 	return time.Duration(waiting * t.length.Load() / int64(cap(t.permits)))
 }
 
-// acquireLoad takes a permit and returns when it did. The caller releases it.
-func (c *Cache) acquireLoad(firstLoad bool) (began time.Time, err error) {
-	t := &c.limiter
+// enter gives a flight's tasks a group: one of its own if a permit is free, else one that waits. The
+// flight that leads a group runs it. There is no group if the flight is refused.
+func (t *loadLimiter) enter(f *flight, tasks []task) (group *loadGroup, leads, permitted bool) {
 	select {
 	case t.permits <- struct{}{}:
+		permitted = true
 	default:
-		if err := c.waitForPermit(firstLoad); err != nil {
-			return began, err
+		if f.firstLoad && t.backlog() > maxBacklog {
+			return nil, false, false
+		}
+		t.waiting.Add(1)
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if !f.alone && t.open != nil && t.open.hasRoom(tasks) {
+			t.open.add(tasks)
+			return t.open, false, false
 		}
 	}
+	group = &loadGroup{done: make(chan struct{})}
+	if group.add(tasks); !permitted && !f.alone {
+		t.open = group
+	}
+	return group, true, permitted
+}
+
+// waitForPermit also closes the group to more flights. After a success the caller releases the permit.
+func (c *Cache) waitForPermit(group *loadGroup) (err error) {
+	t := &c.limiter
+	timeout := time.NewTimer(maxPermitWait)
+	defer timeout.Stop()
+	select {
+	case t.permits <- struct{}{}:
+	case <-c.ctx.Done():
+		err = ErrClosed
+	case <-timeout.C:
+		err = ErrBusy
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.open == group {
+		t.open = nil
+	}
+	if t.waiting.Add(-int64(group.flights)); errors.Is(err, ErrBusy) {
+		c.counters.loadsShed.Add(uint64(group.flights))
+	}
+	return err
+}
+
+// giveWay comes between taking a permit and loading. It returns when the permit was taken.
+func (c *Cache) giveWay() (began time.Time) {
+	t := &c.limiter
 	// A load from an embedded database never blocks. Unless it gives way, requests queue unseen in
 	// the kernel, where hits wait behind misses and none can be refused. Go reads the network
 	// promptly only when nothing else is runnable, hence the pause.
@@ -62,30 +108,12 @@ func (c *Cache) acquireLoad(firstLoad bool) (began time.Time, err error) {
 	if pause > 0 || len(t.permits) > 1 || t.waiting.Load() > 0 {
 		runtime.Gosched()
 	}
-	return began, nil
+	return began
 }
 
-func (c *Cache) waitForPermit(firstLoad bool) error {
-	t := &c.limiter
-	if !firstLoad || t.backlog() <= maxBacklog {
-		t.waiting.Add(1)
-		defer t.waiting.Add(-1)
-		timeout := time.NewTimer(maxPermitWait)
-		defer timeout.Stop()
-		select {
-		case t.permits <- struct{}{}:
-			return nil
-		case <-c.ctx.Done():
-			return ErrClosed
-		case <-timeout.C:
-		}
-	}
-	c.counters.loadsShed.Add(1)
-	return ErrBusy
-}
-
-func (t *loadLimiter) release(began time.Time) {
+func (t *loadLimiter) release(began time.Time, flights int) {
 	const smoothing = 64
-	t.length.Add((int64(min(time.Since(began), longestSample)) - t.length.Load()) / smoothing)
+	each := min(time.Since(began)/time.Duration(flights), longestSample)
+	t.length.Add((int64(each) - t.length.Load()) / smoothing)
 	<-t.permits
 }

@@ -40,7 +40,8 @@ type Options struct {
 	// TTL. Slots are staggered by key. The default is an hour.
 	Slot time.Duration
 
-	// MaxLoads caps the loads that run at once. One that cannot start within half a second fails
+	// MaxLoads caps the loads that run at once. Those that must wait are joined into one, so a loader
+	// may get the keys of several callers. One that cannot start within half a second fails
 	// with [ErrBusy], and behind a long queue a read's first load fails at once. The default is 16.
 	MaxLoads int
 	// LoadTimeout is how long callers wait for a loader. The default is 3 seconds.

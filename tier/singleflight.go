@@ -2,7 +2,6 @@ package tier
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -20,6 +19,8 @@ type flight struct {
 	tasks         []task
 	// firstLoad is set if the read that launched it has not yet been to the database.
 	firstLoad bool
+	// alone keeps it out of groups.
+	alone bool
 
 	sharing     context.Context
 	stopSharing context.CancelFunc
@@ -28,6 +29,8 @@ type flight struct {
 	// These may be read once done is closed.
 	source     Source
 	sharedWait time.Duration
+	// grouped is set if its loaders were also given the keys of other flights.
+	grouped bool
 }
 
 func (c *Cache) newFlight(of *Read) *flight {
@@ -118,72 +121,6 @@ func (f *flight) catchUp(stamp Position) bool {
 		return !c.follower.failing.Load() && c.follower.sync(c.ctx) == nil
 	}
 	return c.Await(c.ctx, stamp) == nil
-}
-
-// callLoaders waits for a permit, and returns the position that the loaders saw, or at least saw.
-func (f *flight) callLoaders(tasks []task) (Position, error) {
-	c := f.cache
-	began, err := c.acquireLoad(f.firstLoad)
-	if err != nil {
-		return Position{}, err
-	}
-	defer c.limiter.release(began)
-	c.counters.loads.Add(1)
-
-	ctx, cancel := context.WithTimeout(c.ctx, c.options.LoadTimeout)
-	defer cancel()
-	var (
-		stamp      = c.position()
-		deliveries []func()
-	)
-	loadAll := func(snapshot context.Context) error { //nolint:unparam // Log.Snapshot sets the signature.
-		deliveries = nil
-		for _, group := range byLoader(tasks) {
-			deliveries = append(deliveries, group[0].loader().loadAll(watchSnapshot(snapshot, ctx), group))
-		}
-		return nil
-	}
-	// A loader that ignores its context is left behind, and what it returns is thrown away.
-	finished := make(chan error, 1)
-	c.goroutines.run(func() {
-		err := errors.New("the loader ended its goroutine without returning")
-		defer func() { finished <- err }()
-		err = recovering(func() (err error) {
-			if !c.options.Snapshots {
-				return loadAll(ctx)
-			}
-			if stamp, err = c.options.Log.Snapshot(ctx, loadAll); err != nil {
-				return fmt.Errorf("%w: %w", ErrUnavailable, err)
-			}
-			return nil
-		})
-	})
-	select {
-	case err := <-finished:
-		if err != nil {
-			return Position{}, err
-		}
-		for _, deliver := range deliveries {
-			deliver()
-		}
-		return stamp, nil
-	case <-ctx.Done():
-		if c.ctx.Err() != nil {
-			return Position{}, ErrClosed
-		}
-		return Position{}, fmt.Errorf("the loader did not return in %v: %w", c.options.LoadTimeout, ctx.Err())
-	}
-}
-
-// byLoader splits tasks into runs of one collection.
-func byLoader(tasks []task) (groups [][]task) {
-	start := 0
-	for i := 1; i <= len(tasks); i++ {
-		if i == len(tasks) || tasks[i].loader() != tasks[start].loader() {
-			groups, start = append(groups, tasks[start:i]), i
-		}
-	}
-	return groups
 }
 
 // task is a pendingLoad as its flight sees it, whatever its type.

@@ -168,11 +168,16 @@ func (t *table[K, V]) loadAll(ctx context.Context, tasks []task) (deliver func()
 	for i, task := range tasks {
 		keys[i] = task.(*pendingLoad[K, V]).key
 	}
+	// Two flights of a group may want one key, if it changed between their starts.
+	distinct := keys
+	if tasks[0].(*pendingLoad[K, V]).flight != tasks[len(tasks)-1].(*pendingLoad[K, V]).flight {
+		distinct = withoutRepeats(keys)
+	}
 	var values map[K]V
 	loaded := make([]*version[V], len(keys))
 	sizes := make([]int64, len(keys))
 	err := recovering(func() (err error) {
-		if values, err = t.kind.load(ctx, slices.Clone(keys)); err != nil {
+		if values, err = t.kind.load(ctx, slices.Clone(distinct)); err != nil {
 			return err
 		}
 		// A loader may know without a query that its keys can't exist.
@@ -180,11 +185,13 @@ func (t *table[K, V]) loadAll(ctx context.Context, tasks []task) (deliver func()
 			return errSnapshotIgnored
 		}
 		asked := 0
-		for i, key := range keys {
-			value, found := values[key]
-			if found {
+		for _, key := range distinct {
+			if _, found := values[key]; found {
 				asked++
 			}
+		}
+		for i, key := range keys {
+			value, found := values[key]
 			loaded[i] = &version[V]{value: value, found: found}
 			sizes[i] = t.kind.sizeOf(loaded[i])
 		}
@@ -202,4 +209,12 @@ func (t *table[K, V]) loadAll(ctx context.Context, tasks []task) (deliver func()
 			}
 		}
 	}
+}
+
+func withoutRepeats[K comparable](keys []K) []K {
+	seen := make(map[K]bool, len(keys))
+	return slices.DeleteFunc(slices.Clone(keys), func(key K) (repeated bool) {
+		repeated, seen[key] = seen[key], true
+		return repeated
+	})
 }
