@@ -40,7 +40,7 @@ lint: ## Run golangci-lint and go vet
 	$(call each_module,go vet ./...)
 
 tools: ## Install the servers and the browser that the tests start
-	@scripts/system-tools cc redis mysql postgres pgbouncer nginx chromium exiftool webp
+	@scripts/system-tools cc redis mysql postgres pgbouncer nginx curl chromium exiftool webp
 	@scripts/go-tool $(S3_SERVER)
 
 web: $(UI)/node_modules/.package-lock.json $(CLIENT)/node_modules/.package-lock.json ## Rebuild the client's types and the web page's bundle, which are committed
@@ -65,10 +65,11 @@ bench-tier: ## Compare the tier library with other Go caches
 	@scripts/system-tools redis postgres
 	cd bench/cachecompare && go run . $(ARGS)
 
-profile: ## Record cmd/tierfeed/default.pgo, by which the compiler optimises
+profile: ## Record the profiles by which the compiler optimises tierfeed and the benchmark's floor
 	@scripts/system-tools nginx
-	GOFLAGS='-trimpath -pgo=off' go run ./bench -only 'hot/(signed-in|gzip)|mix/sqlite' -posts 100000 -rounds 1 -seconds 10 -profile .tools/bench/pgo
-	cd .tools/bench && go tool pprof -proto -output "$(CURDIR)/cmd/tierfeed/default.pgo" tierfeed pgo/*.prof
+	GOFLAGS='-trimpath -pgo=off' go run ./bench -only 'hot/(signed-in|live)|mix/.*sqlite|writes/mixed/sqlite' -posts 100000 -rounds 1 -seconds 5 -profile .tools/bench/pgo
+	cd .tools/bench && go tool pprof -proto -output "$(CURDIR)/cmd/tierfeed/default.pgo" tierfeed pgo/tierfeed/*.prof
+	cd .tools/bench && go tool pprof -proto -output "$(CURDIR)/bench/floor/serve/default.pgo" floor pgo/floor/*.prof
 
 soak: ## Run the fault test for DURATION
 	@scripts/system-tools redis mysql postgres

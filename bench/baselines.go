@@ -12,19 +12,19 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/tierfeed/tierfeed/bench/baseline"
 	"github.com/tierfeed/tierfeed/bench/corpus"
+	"github.com/tierfeed/tierfeed/bench/floor"
 	"github.com/tierfeed/tierfeed/bench/load"
 	"github.com/tierfeed/tierfeed/test/testenv"
 )
 
-// record takes down the node's answer to a call, for floor to give to all that start with prefix.
-func (n *node) record(c call, prefix string) (baseline.Answer, error) {
+// record takes down the node's answer to a call, for floor to give to all whose address holds match.
+func (n *node) record(c call, match string) (floor.Answer, error) {
 	got, err := n.do(c)
 	if err != nil {
-		return baseline.Answer{}, err
+		return floor.Answer{}, err
 	}
-	answer := baseline.Answer{Method: cmp.Or(c.method, "GET"), Prefix: "/api/v1/" + prefix, Status: got.StatusCode(), Body: got.Body()}
+	answer := floor.Answer{Method: cmp.Or(c.method, "GET"), Match: match, Status: got.StatusCode(), Body: got.Body()}
 	got.Header.SetNoDefaultContentType(true)
 	for name, value := range got.Header.All() {
 		switch string(name) {
@@ -40,7 +40,7 @@ func (n *node) record(c call, prefix string) (baseline.Answer, error) {
 }
 
 // floor gives fixed answers, and so its samples are only compared with those.
-func (b *bench) floor(stream load.Stream, answers ...baseline.Answer) (*contender, error) {
+func (b *bench) floor(stream load.Stream, answers ...floor.Answer) (*contender, error) {
 	text, err := json.Marshal(answers)
 	if err != nil {
 		return nil, err
@@ -49,12 +49,12 @@ func (b *bench) floor(stream load.Stream, answers ...baseline.Answer) (*contende
 	if err := os.WriteFile(file, text, 0o600); err != nil {
 		return nil, err
 	}
-	process, err := b.start(b.self, "--floor", file)
+	process, err := b.start(b.floorProgram, file)
 	if err != nil {
 		return nil, err
 	}
 	stream.Check = func(body []byte) error {
-		if !slices.ContainsFunc(answers, func(a baseline.Answer) bool { return bytes.Equal(a.Body, body) }) {
+		if !slices.ContainsFunc(answers, func(a floor.Answer) bool { return bytes.Equal(a.Body, body) }) {
 			return errors.New("the answer is not the recorded one")
 		}
 		return nil

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,9 +30,9 @@ type lab struct {
 	nodesApart bool
 	// scratch is emptied at both ends of a run.
 	scratch string
-	// self runs the baselines.
-	tierfeed, self testenv.Binary
-	secret         string
+	// self runs the other baselines.
+	tierfeed, floorProgram, self testenv.Binary
+	secret                       string
 	// tokens are those of the corpus's timed users, by number.
 	tokens []string
 	sites  map[string]*site
@@ -69,9 +70,13 @@ func (l *lab) open() (err error) {
 		return err
 	}
 	l.self = testenv.Binary(self)
-	progress("building tierfeed")
+	progress("building tierfeed and floor")
 	if l.tierfeed, err = testenv.Build(l.cache); err != nil {
 		return err
+	}
+	l.floorProgram = testenv.Binary(filepath.Join(l.cache, "floor"))
+	if output, err := exec.CommandContext(l.ctx, "go", "build", "-o", string(l.floorProgram), "./bench/floor/serve").CombinedOutput(); err != nil {
+		return fmt.Errorf("building floor: %w\n%s", err, output)
 	}
 	if l.tokens, err = l.loadTokens(); err != nil {
 		return err

@@ -41,7 +41,7 @@ func allRows() []row {
 }
 
 func serverRows(database string) []row {
-	return slices.Concat(clusterRows(database), liveClusterRows(database), mixRows(database), likeRows(database), transferRows(database), writeRows(database))
+	return slices.Concat(clusterRows(database), []row{crawlerRow(database)}, liveClusterRows(database), mixRows(database), likeRows(database), transferRows(database), writeRows(database))
 }
 
 type options struct {

@@ -183,20 +183,16 @@ func (n *node) stats() (stats nodeStats, err error) {
 	return stats, err
 }
 
-// profile saves the node's CPU profile while work runs, if profiles were asked for. The context
-// that work gets ends with the profile.
-func (b *bench) profile(n *node, work func(context.Context) error) error {
-	if b.profiles == "" {
-		return nil
-	}
+// profile saves a server's CPU profile while work runs. The context that work gets ends with the profile.
+func (b *bench) profile(name string, server *testenv.Process, work func(context.Context) error) error {
 	ctx, done := context.WithCancel(b.ctx)
 	saved := make(chan error)
 	go func() {
-		path := fmt.Sprintf("/debug/pprof/profile?seconds=%.0f", max(b.round, time.Second).Seconds())
-		got, err := n.do(call{path: path, token: b.adminToken()})
+		asker := node{Node: &testenv.Node{Process: server}, lab: b.lab, client: &fasthttp.HostClient{Addr: server.Addr()}}
+		got, err := asker.do(call{path: fmt.Sprintf("/debug/pprof/profile?seconds=%.0f", max(b.round, time.Second).Seconds()), token: b.adminToken()})
 		if done(); err == nil {
-			file := filepath.Join(b.profiles, strings.ReplaceAll(b.name, "/", "-")+".prof")
-			err = cmp.Or(os.MkdirAll(b.profiles, 0o750), os.WriteFile(file, got.Body(), 0o600))
+			folder := filepath.Join(b.profiles, name)
+			err = cmp.Or(os.MkdirAll(folder, 0o750), os.WriteFile(filepath.Join(folder, strings.ReplaceAll(b.name, "/", "-")+".prof"), got.Body(), 0o600))
 		}
 		saved <- err
 	}()

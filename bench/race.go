@@ -160,6 +160,11 @@ func (b *bench) raceIn(count int, length time.Duration, contenders []*contender)
 			b.baselines = append(b.baselines, line{workload: "  " + c.name, measured: perSecond(results[i].rate), cost: results[i]})
 		}
 	}
+	if len(contenders) > 1 && contenders[1].name == "floor" {
+		if err := b.profileRound(contenders[1]); err != nil {
+			return nil, err
+		}
+	}
 	return results, b.profileRound(contenders[0])
 }
 
@@ -173,7 +178,7 @@ func (b *bench) profileRound(c *contender) error {
 	// Warming again could take the whole of the profile.
 	warmed := *c
 	warmed.warm = nil
-	return b.profile(c.node, func(ctx context.Context) error {
+	return b.profile(c.name, c.side[0], func(ctx context.Context) error {
 		_, _, err := b.measure(ctx, &warmed, 0, longest)
 		return err
 	})

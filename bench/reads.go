@@ -119,15 +119,18 @@ func full(c call) call {
 	return c
 }
 
-// gzipped asks for gzip, and insists on it.
+// gzipped asks for gzip, and insists on it for all but a short answer.
 func gzipped(c call) call {
+	const short = 256
 	check := c.check
 	c.gzip, c.check = true, func(body []byte) error {
 		plain, err := fasthttp.AppendGunzipBytes(nil, body)
-		if err != nil {
-			return err
+		if err == nil {
+			return check(plain)
+		} else if len(body) < short {
+			return check(body)
 		}
-		return check(plain)
+		return err
 	}
 	return c
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tierfeed/tierfeed/bench/corpus"
+	"github.com/tierfeed/tierfeed/bench/load"
 	"github.com/tierfeed/tierfeed/test/testenv"
 )
 
@@ -33,7 +34,57 @@ func coldRows() (rows []row) {
 	} {
 		rows = append(rows, row{name: "cold/" + c.name, run: c.run, short: c.name == "depth"})
 	}
-	return rows
+	return append(rows, crawlerRow(testenv.SQLite), row{name: "cold/viewer", run: newViewers})
+}
+
+func crawlerRow(database string) row {
+	return row{name: "cold/crawler/" + database, run: func(b *bench) error {
+		n, err := b.read(database)
+		if err != nil {
+			return err
+		}
+		plain, err := b.plain(n.site, crawling(n.site, connections), nil)
+		if err != nil {
+			return err
+		}
+		results, err := b.race(n.under(crawling(n.site, connections)), plain)
+		if err == nil {
+			b.versus("A crawler that repeats no URL ("+n.label+")", results[0], results[1], 1)
+		}
+		return err
+	}}
+}
+
+// newViewers sends each RS256 token once to a node that has only the page.
+func newViewers(b *bench) error {
+	// This is twice the rate of release 9f4cbca.
+	const least = 21_000
+	n, err := b.read(testenv.SQLite)
+	if err != nil {
+		return err
+	}
+	all := requests(corpus.Viewers, n.hotPage)
+	rounds, err := repeat(b.rounds, func(int) (figures, error) {
+		c := n.under(load.Stream{Connections: connections, Script: load.Once(all)})
+		c.warm = []*load.Request{n.hotPage(anonymous).request()}
+		if err := n.chill(); err != nil {
+			return figures{}, err
+		}
+		measured, _, err := b.measure(b.ctx, c, 0, longest)
+		return measured, err
+	})
+	if err != nil {
+		return err
+	}
+	got := medians(rounds)
+	b.judge("Hot page for viewers whose RS256 tokens are new to the node", perSecond(got.rate), "≥ "+perSecond(least), got.rate >= least, got)
+	if b.profiles == "" {
+		return nil
+	}
+	if err := n.chill(); err != nil {
+		return err
+	}
+	return b.profileRound(n.under(load.Stream{Connections: connections, Script: load.Once(all)}))
 }
 
 func (c contrast) run(b *bench) error {

@@ -36,6 +36,22 @@ func (s *site) comment(author int, post int64, content, more string) call {
 	}
 }
 
+// commentsOn is a call for the first page of a post's comments.
+func (s *site) commentsOn(viewer int, post int64) call {
+	return call{path: fmt.Sprintf("knowposts/%d/comments", post), token: s.token(viewer), check: func(body []byte) error {
+		var got struct {
+			Items []struct {
+				Post int64 `json:"postId,string"`
+			} `json:"items"`
+		}
+		err := cmp.Or(into(&got)(body), want("that there is a list", got.Items != nil, true))
+		for _, it := range got.Items {
+			err = cmp.Or(err, want("a comment's post", it.Post, post))
+		}
+		return err
+	}}
+}
+
 func (s *site) likeComment(viewer int, id int64) call {
 	return call{method: "POST", path: "action/like", token: s.token(viewer), body: fmt.Sprintf(`{"entityType":"comment","entityId":"%d"}`, id)}
 }

@@ -136,7 +136,7 @@ func (f feed) timeCold(b *bench) error {
 	if err := n.chill(); err != nil {
 		return err
 	}
-	return b.profile(n, func(context.Context) error {
+	return b.profile("tierfeed", n.Process, func(context.Context) error {
 		time.Sleep(leadIn) // until the profile has begun
 		_, err := pass()
 		return err

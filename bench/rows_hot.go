@@ -19,68 +19,87 @@ import (
 // unreacted is a viewer with no reaction on the hot page.
 const unreacted = 1
 
-func hotRows() []row {
-	return []row{
-		{name: "hot/anonymous", run: hotAnonymous, short: true},
-		{name: "hot/signed-in", run: hotSignedIn, short: true},
-		{name: "hot/gzip", run: hotGzip, short: true},
-		{name: "hot/churn", run: hotChurn, short: true},
-	}
+// A hotRow races a form of the hot page against floor, which gets the same requests, and nginx, which
+// gets anonymous ones. Its targets are multiples of their rates, and of the size from gzip -6. Zero is no target.
+type hotRow struct {
+	name, title     string
+	anonymous, gzip bool
+	// likes and posts are made each second meanwhile.
+	likes, posts       float64
+	floor, nginx, size float64
 }
 
-// raceHotPage races a form of the hot page against floor, which gets the same requests, and
-// nginx, which gets anonymous ones.
-func raceHotPage(b *bench, n *node, viewers int, form func(viewer int) call) (ours, floor, nginx figures, err error) {
-	all := requests(viewers, form)
+func hotRows() (rows []row) {
+	for _, h := range []hotRow{
+		{name: "anonymous", title: "anonymous", anonymous: true, floor: 0.95},
+		{name: "signed-in", title: "signed in", floor: 0.9, nginx: 1.15},
+		{name: "gzip", title: "signed in, gzip", gzip: true, floor: 0.8, nginx: 1.2, size: 1.3},
+		{name: "live", title: "signed in, gzip, with 100 likes/s", gzip: true, likes: 100, floor: 0.8, nginx: 1.15, size: 1.5},
+		{name: "live-churn", title: "signed in, gzip, with 2,000 likes/s and 20 posts/s", gzip: true, likes: 2000, posts: 20, floor: 0.6},
+	} {
+		rows = append(rows, row{name: "hot/" + h.name, run: h.run, short: true})
+	}
+	return append(rows, row{name: "hot/churn", run: hotChurn})
+}
+
+func (h hotRow) run(b *bench) error {
+	start, race := b.read, b.sprint
+	if h.likes > 0 {
+		start = b.write
+	}
+	if h.posts > 0 {
+		// It takes a whole round for the page to turn over.
+		race = b.race
+	}
+	n, err := start(testenv.SQLite)
+	if err != nil {
+		return err
+	}
+	form := func(viewer int) call {
+		if h.anonymous {
+			viewer = anonymous
+		}
+		if h.gzip {
+			return gzipped(n.hotPage(viewer))
+		}
+		return n.hotPage(viewer)
+	}
+	all := requests(corpus.Viewers, form)
 	fixed, err := b.floorOf(n, form(unreacted), all)
 	if err != nil {
-		return ours, floor, nginx, err
+		return err
 	}
-	proxy, err := b.nginxOf(n, form(anonymous))
+	contenders := []*contender{n.disturbed(all, h.likes, h.posts), fixed}
+	if h.nginx > 0 {
+		proxy, err := b.nginxOf(n, form(anonymous))
+		if err != nil {
+			return err
+		}
+		contenders = append(contenders, proxy)
+	}
+	results, err := race(contenders...)
 	if err != nil {
-		return ours, floor, nginx, err
+		return err
 	}
-	results, err := b.sprint(n.rotating(all), fixed, proxy)
-	if err != nil {
-		return ours, floor, nginx, err
+	ours := results[0]
+	b.versus("Hot page, "+h.title, ours, results[1], h.floor)
+	if h.nginx > 0 {
+		b.versus("  against anonymous nginx", figures{rate: ours.rate, rates: ours.rates}, results[2], h.nginx)
 	}
-	return results[0], results[1], results[2], nil
+	switch {
+	case h.likes > 0:
+		b.keptPace(ours)
+	case !h.anonymous && !h.gzip:
+		tail := float64(ours.p99) / float64(results[1].p99)
+		b.judge("  p99", times(tail)+" floor's", "≤ 2×", tail <= 2, figures{})
+	}
+	if h.size == 0 {
+		return nil
+	}
+	return b.againstGzip(n, ours.bytes, h.size)
 }
 
-func hotAnonymous(b *bench) error {
-	n, err := b.read(testenv.SQLite)
-	if err != nil {
-		return err
-	}
-	ours, floor, _, err := raceHotPage(b, n, 1, func(int) call { return n.hotPage(anonymous) })
-	if err != nil {
-		return err
-	}
-	b.versus(fmt.Sprintf("Hot page of %.1f kB, anonymous", ours.bytes/1000), ours, floor, 0.95)
-	return nil
-}
-
-func hotSignedIn(b *bench) error {
-	n, err := b.read(testenv.SQLite)
-	if err != nil {
-		return err
-	}
-	ours, floor, nginx, err := raceHotPage(b, n, corpus.Viewers, n.hotPage)
-	if err != nil {
-		return err
-	}
-	b.versus("Hot page, signed in", ours, floor, 0.9)
-	b.versus("  against anonymous nginx", figures{rate: ours.rate, rates: ours.rates}, nginx, 1.15)
-	tail := float64(ours.p99) / float64(floor.p99)
-	b.judge("  p99", times(tail)+" floor's", "≤ 2×", tail <= 2, figures{})
-	return nil
-}
-
-func hotGzip(b *bench) error {
-	n, err := b.read(testenv.SQLite)
-	if err != nil {
-		return err
-	}
+func (b *bench) againstGzip(n *node, mean, most float64) error {
 	whole, err := n.do(n.hotPage(anonymous))
 	if err != nil {
 		return err
@@ -91,15 +110,30 @@ func hotGzip(b *bench) error {
 	if err != nil {
 		return err
 	}
-	ours, floor, nginx, err := raceHotPage(b, n, corpus.Viewers, func(viewer int) call { return gzipped(n.hotPage(viewer)) })
-	if err != nil {
-		return err
-	}
-	b.versus("Hot page, signed in, gzip", ours, floor, 0.8)
-	b.versus("  against anonymous nginx", figures{rate: ours.rate, rates: ours.rates}, nginx, 1.2)
-	size := ours.bytes / float64(len(reference))
-	b.judge("  size", fmt.Sprintf("%.0f bytes = %s gzip -6", ours.bytes, times(size)), "≤ 1.3×", size <= 1.3, figures{})
+	size := mean / float64(len(reference))
+	b.judge(fmt.Sprintf("  mean size, of %.1f kB", float64(len(whole.Body()))/1000), fmt.Sprintf("%.0f bytes = %s gzip -6", mean, times(size)),
+		fmt.Sprintf("≤ %g×", most), size <= most, figures{})
 	return nil
+}
+
+func (b *bench) keptPace(ours figures) {
+	b.judge("  those writes", fmt.Sprintf("%.0f%% of their rate", 100*ours.pace), "≥ 95%", ours.pace >= 0.95, figures{})
+}
+
+// disturbed is rotating, while the hot page gets some likes and new posts each second.
+func (n *node) disturbed(all []*load.Request, likeRate, postRate float64) *contender {
+	c, posts, standing := n.rotating(all), newPublisher(n.site), 0
+	if postRate > 0 {
+		// These keep about a fifth of the viewers reacting as the page turns over.
+		standing = corpus.Viewers / 5
+		c.streams = append(c.streams, load.Stream{Connections: 8, Rate: postRate, Script: posts.next})
+	}
+	if likeRate > 0 {
+		likes := n.newLiker(standing, posts.onPage)
+		c.streams = append(c.streams, load.Stream{Connections: writerConnections, Rate: likeRate, Script: likes.next})
+		c.undo = func() []*load.Request { return append(likes.undo(), posts.undo()...) }
+	}
+	return c
 }
 
 func hotChurn(b *bench) error {
@@ -108,24 +142,14 @@ func hotChurn(b *bench) error {
 		return err
 	}
 	all := requests(corpus.Viewers, n.hotPage)
-	calm, churning := n.rotating(all), n.rotating(all)
+	calm := n.rotating(all)
 	calm.name = "undisturbed"
-
-	posts := newPublisher(n.site)
-	// A thousand standing likes keep about a fifth of the viewers reacting as the page turns over.
-	likes := n.newLiker(corpus.Viewers/5, posts.onPage)
-	churning.streams = append(churning.streams,
-		load.Stream{Connections: writerConnections, Rate: 2000, Script: likes.next},
-		load.Stream{Connections: 8, Rate: 20, Script: posts.next})
-	churning.undo = func() []*load.Request { return append(likes.undo(), posts.undo()...) }
-
-	results, err := b.race(churning, calm)
+	results, err := b.race(n.disturbed(all, 2000, 20), calm)
 	if err != nil {
 		return err
 	}
 	b.versus("Hot page, signed in, with 2,000 likes/s and 20 posts/s", results[0], results[1], 0.6)
-	pace := results[0].pace
-	b.judge("  those writes", fmt.Sprintf("%.0f%% of their rate", 100*pace), "≥ 95%", pace >= 0.95, figures{})
+	b.keptPace(results[0])
 	return nil
 }
 

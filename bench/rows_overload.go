@@ -106,10 +106,14 @@ func reportFloods(b *bench, what string, rounds []flood) {
 		costs, shedHot, served = append(costs, f.figures), shedHot+f.hot.Shed, served+f.hot.Counted
 	}
 	cost := medians(costs)
-	shed := median(rounds, func(f flood) float64 { return f.shed })
-	b.judge(fmt.Sprintf("Overload with %s, five times %s", what, perSecond(median(rounds, func(f flood) float64 { return f.capacity }))),
-		fmt.Sprintf("%s sent, %s served, %s shed", perSecond(median(rounds, func(f flood) float64 { return f.offered })), perSecond(cost.rate), perSecond(shed)),
-		"sheds with 503", shed > 0, cost)
+	capacity := median(rounds, func(f flood) float64 { return f.capacity })
+	kept := median(rounds, func(f flood) float64 { return f.rate / f.capacity })
+	b.judge(fmt.Sprintf("Overload with %s, whose capacity is %s", what, perSecond(capacity)),
+		fmt.Sprintf("%s served = %s capacity; %s shed", perSecond(cost.rate), times(kept), perSecond(median(rounds, func(f flood) float64 { return f.shed }))),
+		"≥ 0.9×", kept >= 0.9, cost)
+	// A node that sheds slowly holds up the connections, and so is offered less.
+	offered := median(rounds, func(f flood) float64 { return f.offered / f.capacity })
+	b.judge("  offered", times(offered)+" capacity", "5×, within 5%", offered >= 4.75, figures{})
 	// Slow answers hold up the connections, and so show as pages that were due and never sent.
 	share := min(1, float64(served)/(hotRate*floodLength(b).Seconds()*float64(len(rounds))))
 	b.judge("  hot pages meanwhile", fmt.Sprintf("%.0f%% of their rate, %d shed", 100*share, shedHot), "≥ 95%, none", share >= 0.95 && shedHot == 0,

@@ -47,7 +47,7 @@ func (b *bench) judge(workload, measured, target string, ok bool, cost figures) 
 func (b *bench) versus(workload string, ours, base figures, least float64) {
 	ratio := ours.ratio(base)
 	b.judge(workload, fmt.Sprintf("%s = %s %s", perSecond(ours.rate), times(ratio), base.name),
-		fmt.Sprintf("≥ %g×", least), ratio >= least, ours)
+		"≥ "+times(least), ratio >= least, ours)
 }
 
 // within judges a time.

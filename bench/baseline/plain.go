@@ -43,15 +43,19 @@ func newPlain(ctx context.Context, database store.Options, tokens auth.Options) 
 	if p.sql, err = prepare(ctx, database); err != nil {
 		return nil, err
 	}
-	return p.handle, nil
+	// This is tierfeed's level.
+	return fasthttp.CompressHandlerLevel(p.handle, 3), nil
 }
 
 func (p *plain) handle(c *fasthttp.RequestCtx) {
 	answer, err := p.route(c)
-	switch {
+	switch body, isBody := answer.(model.Body); {
 	case err != nil:
 	case answer == nil:
 		c.SetStatusCode(fasthttp.StatusNoContent)
+	case isBody:
+		c.SetContentType("text/plain; charset=utf-8")
+		c.SetBodyString(body.Content)
 	default:
 		c.SetContentType("application/json")
 		err = json.MarshalWrite(c, answer)
@@ -62,17 +66,20 @@ func (p *plain) handle(c *fasthttp.RequestCtx) {
 }
 
 func (p *plain) route(c *fasthttp.RequestCtx) (answer any, err error) {
-	caller, err := p.verifier.Verify(bytes.TrimPrefix(c.Request.Header.Peek("Authorization"), []byte("Bearer ")), c.Time())
+	var caller *model.Caller
+	if token, ok := bytes.CutPrefix(c.Request.Header.Peek("Authorization"), []byte("Bearer ")); ok {
+		if caller, err = p.verifier.Verify(token, c.Time()); err != nil {
+			return nil, err
+		}
+	}
 	path := strings.TrimPrefix(string(c.Path()), "/api/v1/")
-	if path == "/readyz" {
-		return "ok", nil // with or without a token, which is then cached
-	}
-	if err != nil {
-		return nil, err
-	}
 	switch path {
+	case "/readyz":
+		return "ok", nil
 	case "knowposts/feed", "knowposts/mine":
-		return p.list(caller, path == "knowposts/mine", max(c.QueryArgs().GetUintOrZero("page"), 1))
+		return p.list(caller, path == "knowposts/mine", c.QueryArgs())
+	case "notifications/unread":
+		return p.unread(caller)
 	case "knowposts":
 		c.SetStatusCode(fasthttp.StatusCreated)
 		return p.create(caller, c.PostBody())
@@ -82,10 +89,15 @@ func (p *plain) route(c *fasthttp.RequestCtx) (answer any, err error) {
 		return p.like(caller, c.PostBody(), path == "action/like")
 	}
 	path, isThread := strings.CutSuffix(path, "/comments")
+	path, isBody := strings.CutSuffix(path, "/content")
 	id, err := model.ParseID("id", path[strings.LastIndexByte(path, '/')+1:])
 	switch {
 	case err != nil:
 		return nil, err
+	case isBody:
+		return p.body(caller, id)
+	case isThread && c.IsGet():
+		return p.thread(caller, id)
 	case isThread:
 		c.SetStatusCode(fasthttp.StatusCreated)
 		return p.comment(caller, id, c.PostBody())

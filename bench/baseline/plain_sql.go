@@ -21,7 +21,7 @@ const serverConnections = 20
 type statements struct {
 	db *sql.DB
 
-	page, judge, user, ownPost, pair                                   *sql.Stmt
+	page, judge, user, ownPost, pair, unread                           *sql.Stmt
 	addPost, addBody, edit, addFollow                                  *sql.Stmt
 	addLike, removeLike                                                *sql.Stmt
 	addToCount, addToLikesReceived                                     *sql.Stmt
@@ -66,6 +66,7 @@ func prepare(ctx context.Context, database store.Options) (s *statements, err er
 		EXISTS (SELECT 1 FROM tf_blocks WHERE actor = u.num AND target = p.author)
 		OR EXISTS (SELECT 1 FROM tf_blocks WHERE actor = p.author AND target = u.num)
 		FROM tf_users u, tf_posts p WHERE u.id = ? AND p.id = ?`)
+	s.unread = statement("SELECT COUNT(*) FROM plain_notifications WHERE holder = (SELECT num FROM tf_users WHERE id = ?)")
 	s.user = statement("SELECT num, nickname FROM tf_users WHERE id = ?")
 	s.ownPost = statement("SELECT author, OCTET_LENGTH(description) FROM tf_posts WHERE id = ? AND author = (SELECT num FROM tf_users WHERE id = ?)")
 	s.pair = statement(`SELECT a.num, b.num, EXISTS (SELECT 1 FROM tf_blocks WHERE actor = a.num AND target = b.num)

@@ -1,4 +1,4 @@
-// Package baseline holds the servers that tierfeed is measured against. The benchmark runs each as
+// Package baseline holds nginx and plain, which tierfeed is measured against. The benchmark runs each as
 // a process of its own, with the command line of a node: serve --addr HOST:PORT and then flags.
 package baseline
 
@@ -23,7 +23,6 @@ func Serve(args []string) error {
 	)
 	flags := flag.NewFlagSet("serve", flag.ContinueOnError)
 	addr := flags.String("addr", "", "address to listen on")
-	answers := flags.String("floor", "", "be floor, with the answers in this file")
 	upstream := flags.String("nginx", "", "be nginx, in front of this address")
 	isPlain := flags.Bool("plain", false, "be plain, with the flags below")
 	flags.StringVar(&database.Dir, "data", "", "as for tierfeed")
@@ -39,14 +38,12 @@ func Serve(args []string) error {
 		err     error
 	)
 	switch {
-	case *answers != "":
-		handler, err = newFloor(*answers)
 	case *isPlain:
 		handler, err = newPlain(context.Background(), database, tokens)
 	case *upstream != "":
 		err = becomeNginx(*addr, *upstream)
 	default:
-		err = errors.New("choose --floor, --nginx or --plain")
+		err = errors.New("choose --nginx or --plain")
 	}
 	if err != nil {
 		return err

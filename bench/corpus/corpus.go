@@ -9,7 +9,7 @@ import (
 )
 
 // Version is part of the name of cached data. Raise it with any change to the records.
-const Version = 1
+const Version = 2
 
 // Users are numbered by their part. Of each kind, the first [Corpus.Scaled] play it in full.
 const (
@@ -182,7 +182,7 @@ func (c *Corpus) Reactions(user int) []Reaction {
 	}
 	if user < FirstFan && user%5 == 0 {
 		page := c.Newest(PageSize)
-		for range 1 + r.IntN(3) {
+		for range 1 + r.IntN(5) {
 			add(Reaction{Post: page[r.IntN(PageSize)], Fav: r.IntN(5) == 0})
 		}
 	}

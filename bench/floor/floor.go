@@ -1,4 +1,5 @@
-package baseline
+// Package floor is the least that a server can do: it sends fixed bytes.
+package floor
 
 import (
 	"bytes"
@@ -7,12 +8,13 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/valyala/fasthttp"
+	"github.com/valyala/fasthttp/pprofhandler"
 )
 
 // An Answer is one that tierfeed gave, for floor to repeat.
 type Answer struct {
-	// Method and Prefix choose the requests that get it. Any left over get the last answer.
-	Method, Prefix string
+	// Method and Match, a part of the address, choose the requests that get it. Any left over get the last answer.
+	Method, Match string
 
 	Status      int
 	ContentType string
@@ -20,8 +22,8 @@ type Answer struct {
 	Body        []byte
 }
 
-// newFloor reads a JSON array of answers.
-func newFloor(file string) (fasthttp.RequestHandler, error) {
+// New reads a JSON array of answers.
+func New(file string) (fasthttp.RequestHandler, error) {
 	text, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
@@ -32,9 +34,13 @@ func newFloor(file string) (fasthttp.RequestHandler, error) {
 	}
 	last := len(answers) - 1
 	return func(c *fasthttp.RequestCtx) {
+		if bytes.HasPrefix(c.RequestURI(), []byte("/debug/")) {
+			pprofhandler.PprofHandler(c)
+			return
+		}
 		answer := &answers[last]
 		for i := range answers[:last] {
-			if string(c.Method()) == answers[i].Method && bytes.HasPrefix(c.RequestURI(), []byte(answers[i].Prefix)) {
+			if string(c.Method()) == answers[i].Method && bytes.Contains(c.RequestURI(), bytesOf(answers[i].Match)) {
 				answer = &answers[i]
 				break
 			}
