@@ -33,7 +33,7 @@ func newShell(t *testing.T, binary testenv.Binary, env ...string) *shell {
 
 	bash := exec.CommandContext(ctx, "bash")
 	bash.Dir = sh.dir
-	bash.Env = append(env, "HOME="+sh.dir, "PATH="+filepath.Dir(string(binary))+":"+os.Getenv("PATH"))
+	bash.Env = append([]string{"HOME=" + sh.dir, "PATH=" + filepath.Dir(string(binary)) + ":" + os.Getenv("PATH")}, env...)
 	// The servers that a page starts are in the shell's process group, and end with it.
 	bash.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	bash.Cancel = func() error { return syscall.Kill(-bash.Process.Pid, syscall.SIGKILL) }
