@@ -17,7 +17,7 @@ var latencyBounds = [...]time.Duration{
 }
 
 // statuses are all that the API answers. The last also stands for any other.
-var statuses = [...]int{200, 304, 204, 201, 400, 401, 403, 404, 409, 413, 429, 500, 503}
+var statuses = [...]int{200, 304, 204, 201, 308, 400, 401, 403, 404, 409, 410, 413, 429, 500, 503}
 
 // firstError is where in statuses the server's own failures begin.
 const firstError = len(statuses) - 2

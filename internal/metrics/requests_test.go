@@ -19,3 +19,13 @@ func TestAFaultIsCountedApartFromAnOutageAndBothAreErrors(t *testing.T) {
 		t.Errorf("%d answers are counted as errors", errors)
 	}
 }
+
+func TestARedirectAndAnExpiredCursorAreNoErrors(t *testing.T) {
+	var requests Requests
+	route := requests.Route("GET /")
+	route.Observe(http.StatusPermanentRedirect, 0)
+	route.Observe(http.StatusGone, 0)
+	if totals := requests.Totals(""); totals.Errors != 0 || totals.Requests != 2 {
+		t.Errorf("%d of %d answers are counted as errors", totals.Errors, totals.Requests)
+	}
+}
