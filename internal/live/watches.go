@@ -8,8 +8,8 @@ import (
 	"github.com/tierfeed/tierfeed/internal/model"
 )
 
-// MaxWatches is the most that one stream watches.
-const MaxWatches = 100
+// maxWatches is the most that one stream watches.
+const maxWatches = 100
 
 // Watches are what a stream tells of.
 type Watches struct {
@@ -23,8 +23,8 @@ func ParseWatches(values [][]byte) (w Watches, err error) {
 	switch {
 	case len(values) == 0:
 		return w, model.Invalid(model.ReasonRequired, "watch", "watch is required, as in watch=feed")
-	case len(values) > MaxWatches:
-		return w, model.PastLimit(model.ReasonTooMany, "watch", MaxWatches, "watch is given more than %d times", MaxWatches)
+	case len(values) > maxWatches:
+		return w, model.PastLimit(model.ReasonTooMany, "watch", maxWatches, "watch is given more than %d times", maxWatches)
 	}
 	for _, value := range values {
 		if err := w.add(string(value)); err != nil {
