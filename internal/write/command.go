@@ -114,7 +114,7 @@ func (r rule[T]) command(c *model.Caller, result *T) *command {
 // admit finds a caller, or refuses one who may not write.
 func (s *state) admit(c *model.Caller, evenIfSuspended bool) (actor, error) {
 	me := actor{User: s.user(c.ID), caller: c}
-	if err := (model.Account{ErasedAt: me.ErasedAt}).Admits(c); err != nil {
+	if err := (model.Account{Num: me.Num, ErasedAt: me.ErasedAt}).Admits(c); err != nil {
 		return me, err
 	}
 	if me.State == store.Suspended && !evenIfSuspended && !c.Admin {

@@ -74,12 +74,16 @@ func TestErasureHidesAtOnceAndAnyNodeRemovesInChunks(t *testing.T) {
 		s.wantRefusal(s.liking("3", own, true)(), model.CodeNotFound, "no such post")
 		returned := &model.Caller{ID: "gone", IssuedAt: s.now().Unix()}
 		s.wantRefusal(failure(s.EnsureUser(s.ctx, returned)), model.CodeUnauthorized, "erased")
+		// A service's older token can't bring the user back, but acts for them once they are.
+		byService := &model.Caller{ID: "gone", Delegated: true}
+		s.wantRefusal(failure(s.EnsureUser(s.ctx, byService)), model.CodeUnauthorized, "erased")
 		s.check(s.EraseUser(s.ctx, admin(), "gone", ""))
 		returned.IssuedAt++
 		if fresh := value(s.EnsureUser(s.ctx, returned)); fresh.Num <= num || fresh.Avatar != "" {
 			t.Errorf("the user came back as %+v", fresh)
 		}
 		s.wantRefusal(failure(s.EnsureUser(s.ctx, user("gone"))), model.CodeUnauthorized, "erased")
+		s.check(s.EnsureUser(s.ctx, byService))
 
 		// The node dies partway, and two others take up the work unasked.
 		for range 3 {
