@@ -131,7 +131,7 @@ func (a *App) open(ctx context.Context, config Config, parts *api.Options) error
 		if options.HasImages, err = a.Store.HasImages(ctx); err != nil {
 			return err
 		}
-		if parts.Blobs, err = blob.OpenWith(ctx, location, options); err != nil {
+		if parts.Blobs, err = blob.Open(ctx, location, options); err != nil {
 			return err
 		}
 		parts.Blobs = a.identity.guard(parts.Blobs, config)

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"net/url"
@@ -11,6 +12,7 @@ import (
 	"github.com/tierfeed/tierfeed/internal/auth"
 	"github.com/tierfeed/tierfeed/internal/blob"
 	"github.com/tierfeed/tierfeed/internal/model"
+	"github.com/tierfeed/tierfeed/internal/store"
 )
 
 const minCacheSize = 1 << 20
@@ -146,6 +148,18 @@ func parseOrigins(flag string, texts []string) ([]string, error) {
 
 func parseWebURL(text string) (*url.URL, bool) {
 	parsed, err := url.Parse(text)
-	return parsed, err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https") &&
-		parsed.Host != "" && parsed.User == nil && !strings.ContainsAny(text, "?#")
+	return parsed, err == nil && model.IsWebURL(parsed) && parsed.User == nil && !strings.ContainsAny(text, "?#")
+}
+
+// tokenOptions says which tokens a node accepts.
+func (c Config) tokenOptions(secret []byte, db *store.Store, logger *slog.Logger) auth.Options {
+	allowEmailID := db.NewEmailIDs().Exist
+	if c.PublicEmails {
+		allowEmailID = func(context.Context, string) (bool, error) { return true, nil }
+	}
+	return auth.Options{
+		Secret: secret, PublicKeyFile: c.JWTPublicKey, JWKSURL: c.JWKSURL, OIDCIssuer: c.OIDCIssuer,
+		Issuer: c.JWTIssuer, Audience: c.JWTAudience, UserClaim: c.JWTUserClaim, RoleClaim: c.JWTRoleClaim,
+		AllowEmailID: allowEmailID, Logger: logger,
+	}
 }

@@ -146,7 +146,7 @@ func ClaimImages(ctx context.Context, config Config, db *store.Store) error {
 	if location == "" {
 		return errors.New("name the folder or bucket with --blobs")
 	}
-	images, err := blob.Open(ctx, location)
+	images, err := blob.Open(ctx, location, blob.Options{})
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"log/slog"
 	"net/url"
+
+	"github.com/tierfeed/tierfeed/internal/model"
 )
 
 // Options says whose tokens to accept. At least one of Secret, PublicKeyFile, JWKSURL and OIDCIssuer is needed.
@@ -49,5 +51,5 @@ func (o Options) check() error {
 
 func isWebURL(text string) bool {
 	address, err := url.Parse(text)
-	return err == nil && address.Host != "" && (address.Scheme == "https" || address.Scheme == "http")
+	return err == nil && model.IsWebURL(address)
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/tierfeed/tierfeed/internal/model"
 )
 
-// The values of the role claim.
+// The values of the role claim, strongest first.
 const (
 	RoleService   = "service"
 	RoleAdmin     = "admin"
@@ -14,32 +14,12 @@ const (
 	RoleMetrics   = "metrics"
 )
 
-type role struct {
-	name  string
-	grant func(*model.Caller)
-}
-
-// roles come strongest first.
-var roles = []role{
-	{RoleService, func(c *model.Caller) { c.Moderator, c.Admin, c.Service = true, true, true }},
-	{RoleAdmin, func(c *model.Caller) { c.Moderator, c.Admin = true, true }},
-	{RoleModerator, func(c *model.Caller) { c.Moderator = true }},
-	{RoleMetrics, func(c *model.Caller) { c.Metrics = true }},
-}
-
-func roleNames() (names []string) {
-	for _, r := range roles {
-		names = append(names, r.name)
-	}
-	return names
-}
+func roleNames() []string { return []string{RoleService, RoleAdmin, RoleModerator, RoleMetrics} }
 
 // grantRole gives the caller the strongest role that is held. Other names belong to other applications.
 func grantRole(caller *model.Caller, held []string) {
-	for _, r := range roles {
-		if slices.Contains(held, r.name) {
-			r.grant(caller)
-			return
-		}
-	}
+	caller.Service = slices.Contains(held, RoleService)
+	caller.Admin = caller.Service || slices.Contains(held, RoleAdmin)
+	caller.Moderator = caller.Admin || slices.Contains(held, RoleModerator)
+	caller.Metrics = !caller.Moderator && slices.Contains(held, RoleMetrics)
 }

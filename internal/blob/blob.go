@@ -58,13 +58,10 @@ func (o Options) warn(cause error) {
 // Open opens a folder, which it makes if need be, or a bucket:
 //
 //	s3://[key:secret@]bucket[/prefix][?endpoint=http://host:port/path&region=name&addressing=virtual|path]
-func Open(ctx context.Context, location string) (Store, error) {
-	return OpenWith(ctx, location, Options{})
-}
-
-// OpenWith fails only for a mistake in the settings. A store that is out of reach opens, and its calls
+//
+// It fails only for a mistake in the settings. A store that is out of reach opens, and its calls
 // fail until it is back.
-func OpenWith(ctx context.Context, location string, options Options) (Store, error) {
+func Open(ctx context.Context, location string, options Options) (Store, error) {
 	switch {
 	case strings.HasPrefix(location, "s3://"):
 		return openBucket(ctx, location, options)

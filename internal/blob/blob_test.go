@@ -24,7 +24,7 @@ func noise(size int64) io.Reader { return io.LimitReader(rand.NewChaCha8([32]byt
 
 func mustOpen(t *testing.T, location string) Store {
 	t.Helper()
-	store, err := OpenWith(t.Context(), location, Options{adjustTransport: loopbackOnly})
+	store, err := Open(t.Context(), location, Options{adjustTransport: loopbackOnly})
 	if err != nil {
 		t.Fatal(err)
 	}

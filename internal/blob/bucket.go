@@ -24,9 +24,9 @@ import (
 const (
 	// The client's own ten attempts, of up to a minute each, would hold a request far too long.
 	bucketAttempts = 3
-	bucketPatience = 10 * time.Second
-	// startPatience is how long an outage delays a node's start.
-	startPatience = 3 * time.Second
+	bucketTimeout  = 10 * time.Second
+	// startTimeout is how long an outage delays a node's start.
+	startTimeout = 3 * time.Second
 )
 
 // bucket keeps objects in an S3-compatible store. It needs no rights on the bucket itself.
@@ -41,7 +41,7 @@ func openBucket(ctx context.Context, location string, options Options) (Store, e
 	if err != nil {
 		return nil, fmt.Errorf("--blobs: %w", err)
 	}
-	ctx, cancel := context.WithTimeout(ctx, startPatience)
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	err = b.checkAccess(ctx)
 	switch answer := minio.ToErrorResponse(err); {
@@ -49,7 +49,7 @@ func openBucket(ctx context.Context, location string, options Options) (Store, e
 		return nil, fmt.Errorf("--blobs: %w", err)
 	case answer.Code == minio.NoSuchBucket:
 		return nil, fmt.Errorf("--blobs: there is no bucket %q at %s; create it first", b.name, b.client.EndpointURL())
-	case isMistake(answer):
+	case isMisconfigured(answer):
 		return nil, fmt.Errorf("--blobs: can't use the bucket %q at %s; check the endpoint, region and credentials: %w", b.name, b.client.EndpointURL(), err)
 	case err != nil:
 		options.warn(fmt.Errorf("the bucket %q at %s: %w", b.name, b.client.EndpointURL(), err))
@@ -57,8 +57,8 @@ func openBucket(ctx context.Context, location string, options Options) (Store, e
 	return b, nil
 }
 
-// isMistake reports whether a refusal will last until the node's own settings change.
-func isMistake(answer minio.ErrorResponse) bool {
+// isMisconfigured reports whether a refusal will last until the node's own settings change.
+func isMisconfigured(answer minio.ErrorResponse) bool {
 	passing := []string{minio.AccessDenied, "ExpiredToken", "RequestTimeTooSkewed", "RequestTimeout"}
 	return answer.StatusCode >= http.StatusMovedPermanently && answer.StatusCode <= http.StatusNotFound && !slices.Contains(passing, answer.Code)
 }
@@ -73,7 +73,7 @@ func newBucket(location string, adjust func(*http.Transport)) (*bucket, error) {
 	if err != nil {
 		return nil, err
 	}
-	if transport.ResponseHeaderTimeout = bucketPatience; adjust != nil {
+	if transport.ResponseHeaderTimeout = bucketTimeout; adjust != nil {
 		adjust(transport)
 	}
 	keys, err := findCredentials(at.user, transport)

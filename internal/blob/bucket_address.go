@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/minio/minio-go/v7"
+
+	"github.com/tierfeed/tierfeed/internal/model"
 )
 
 const amazonEndpoint = "https://s3.amazonaws.com"
@@ -44,7 +46,7 @@ func parseBucketAddress(location string) (at bucketAddress, err error) {
 	}
 
 	at.endpoint, err = url.Parse(strings.TrimRight(server, "/"))
-	if err != nil || (at.endpoint.Scheme != "http" && at.endpoint.Scheme != "https") || at.endpoint.Host == "" {
+	if err != nil || !model.IsWebURL(at.endpoint) {
 		return at, errors.New("endpoint must be http://HOST[:PORT][/PATH] or https://HOST[:PORT][/PATH]")
 	}
 	if at.endpoint.Path != "" {

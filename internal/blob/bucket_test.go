@@ -153,7 +153,7 @@ func TestBadLocationsSayWhyWithoutTheSecret(t *testing.T) {
 		good + "images?addressing=dns":             "virtual or path",
 		good + "missing":                           `no bucket "missing"`,
 	} {
-		_, err := OpenWith(t.Context(), location, Options{adjustTransport: loopbackOnly})
+		_, err := Open(t.Context(), location, Options{adjustTransport: loopbackOnly})
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), secret) || strings.Contains(err.Error(), server.SecretKey) {
 			t.Errorf("%s: got %v, want %q", location, err, want)
 		}
@@ -172,7 +172,7 @@ func TestAnOutageDoesNotStopTheStart(t *testing.T) {
 	})
 	var log bytes.Buffer
 	options := Options{Logger: slog.New(slog.NewTextHandler(&log, nil)), adjustTransport: loopbackOnly}
-	store, err := OpenWith(t.Context(), withKeys(server, "images?endpoint="+endpoint), options)
+	store, err := Open(t.Context(), withKeys(server, "images?endpoint="+endpoint), options)
 	if err != nil || !strings.Contains(log.String(), "503") {
 		t.Fatalf("got %v, and the log %q", err, &log)
 	}

@@ -29,7 +29,7 @@ func findCredentials(user *url.Userinfo, transport *http.Transport) (*credential
 	case key != "" || secret != "":
 		return nil, errNoCredentials
 	}
-	return credentials.New(&credentialChain{client: &http.Client{Transport: transport, Timeout: bucketPatience}, role: findRole(transport)}), nil
+	return credentials.New(&credentialChain{client: &http.Client{Transport: transport, Timeout: bucketTimeout}, role: findRole(transport)}), nil
 }
 
 // findRole returns the source of a role's credentials that the variables choose, or nil if they allow none.
@@ -40,7 +40,7 @@ func findRole(transport *http.Transport) credentials.Provider {
 	// A proxy would reach its own machine's metadata service.
 	direct := transport.Clone()
 	direct.Proxy = nil
-	role := &credentials.IAM{Client: &http.Client{Transport: direct, Timeout: bucketPatience}}
+	role := &credentials.IAM{Client: &http.Client{Transport: direct, Timeout: bucketTimeout}}
 	switch {
 	case os.Getenv("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI") != "", os.Getenv("AWS_CONTAINER_CREDENTIALS_FULL_URI") != "":
 	case strings.EqualFold(os.Getenv("AWS_EC2_METADATA_DISABLED"), "true"):

@@ -25,15 +25,10 @@ func Strip(w io.Writer, file *io.SectionReader) error {
 func Salvage(w io.Writer, file *io.SectionReader) (whole bool, err error) {
 	f := newFilter(w, file, false)
 	f.run()
-	if refused(f.err) {
+	if model.IsRefusal(f.err) {
 		return f.cutShort, f.out.Flush()
 	}
 	return f.err == nil, cmp.Or(f.out.Flush(), f.err)
-}
-
-func refused(err error) bool {
-	_, ok := errors.AsType[*model.Error](err)
-	return ok
 }
 
 func (f *filter) run() {

@@ -297,7 +297,7 @@ func FuzzStrip(f *testing.F) {
 		}
 		stripped, err := strip(file)
 		if err != nil {
-			if !refused(err) {
+			if !model.IsRefusal(err) {
 				t.Fatal(err)
 			}
 			return

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"io"
 	"slices"
+
+	"github.com/tierfeed/tierfeed/internal/model"
 )
 
 const (
@@ -23,7 +25,7 @@ func (f *filter) webp() {
 	second.image(first.size)
 	// An earlier pass may have failed to read what this one could.
 	for _, earlier := range []*filter{first.filter, second.ahead} {
-		if earlier.err != nil && !refused(earlier.err) {
+		if earlier.err != nil && !model.IsRefusal(earlier.err) {
 			f.err = earlier.err
 		}
 	}

@@ -32,15 +32,9 @@ func (h *Hub) countsChanged(post int64) {
 	t.counts.changed, h.counted[post] = true, struct{}{}
 }
 
-// dueCounts are a post's counts, read and yet to be told.
-type dueCounts struct {
-	post   int64
-	counts model.Counts
-}
-
 // readCounts reads the counts that have changed, and were last sent long enough ago. That comes before
 // the loop catches up, so that no stream gets a count from after the commit that hid its post.
-func (h *Hub) readCounts(now time.Time) (due []dueCounts, err error) {
+func (h *Hub) readCounts(now time.Time) (map[int64]model.Counts, error) {
 	var posts []int64
 	for id := range h.counted {
 		t := h.index.topics[key{kind: postKey, number: id}]
@@ -56,26 +50,31 @@ func (h *Hub) readCounts(now time.Time) (due []dueCounts, err error) {
 		}
 		posts, t.counts.changed = append(posts, id), false
 	}
+	return h.loadCounts(posts)
+}
+
+func (h *Hub) loadCounts(posts []int64) (map[int64]model.Counts, error) {
+	counts := make(map[int64]model.Counts, len(posts))
 	for ids := range slices.Chunk(posts, postsAtOnce) {
-		counts, err := h.Reader.WatchedCounts(h.ctx, ids)
+		loaded, err := h.Reader.WatchedCounts(h.ctx, ids)
 		if err != nil {
 			return nil, err
 		}
 		for i, id := range ids {
-			due = append(due, dueCounts{id, counts[i]})
+			counts[id] = loaded[i]
 		}
 	}
-	return due, nil
+	return counts, nil
 }
 
 // tellCounts sends counts to the streams that are due them and may still see their posts.
-func (h *Hub) tellCounts(due []dueCounts, now time.Time) {
-	for _, d := range due {
-		t := h.index.topics[key{kind: postKey, number: d.post}]
+func (h *Hub) tellCounts(due map[int64]model.Counts, now time.Time) {
+	for post, counts := range due {
+		t := h.index.topics[key{kind: postKey, number: post}]
 		if t == nil {
 			continue
 		}
-		h.outbox.begin(countsEvent(d.post, d.counts, h.told))
+		h.outbox.begin(countsEvent(post, counts, h.told))
 		again := t.counts.changed
 		for _, sub := range t.subscriptions {
 			switch sub.countsDue = sub.countsDue && sub.visible; {
@@ -88,7 +87,7 @@ func (h *Hub) tellCounts(due []dueCounts, now time.Time) {
 			}
 		}
 		if t.counts.told = time.Now(); !again {
-			delete(h.counted, d.post)
+			delete(h.counted, post)
 		}
 	}
 }

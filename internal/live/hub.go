@@ -12,6 +12,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/tierfeed/tierfeed/internal/feed"
+	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/internal/store"
 	"github.com/tierfeed/tierfeed/tier"
 )
@@ -126,7 +127,7 @@ func (h *Hub) pass(now time.Time) error {
 		return nil
 	}
 	ticked := now.Sub(h.lastTick) >= tickInterval
-	var counts []dueCounts
+	var counts map[int64]model.Counts
 	var err error
 	if ticked {
 		h.lastTick = now
@@ -169,3 +170,29 @@ func (h *Hub) Stats() Stats {
 
 // Usage is how many streams are open, and the memory that they take.
 func (h *Hub) Usage() (streams int, bytes int64) { return h.registry.usage() }
+
+const (
+	sweepInterval = time.Second
+	// heartbeatInterval keeps proxies from taking a quiet stream for a dead one.
+	heartbeatInterval = 20 * time.Second
+	probeInterval     = 5 * time.Second
+)
+
+// sweep does what depends on the clock alone, and so goes on in an outage.
+func (h *Hub) sweep(now time.Time) {
+	if now.Sub(h.lastSweep) < sweepInterval {
+		return
+	}
+	h.lastSweep = now
+	h.registry.probe(probeInterval)
+	h.unread.raiseDoubts(&h.index)
+	h.outbox.begin(event{told: h.told})
+	for s := range h.index.streams {
+		if s.expired(now) {
+			h.registry.end(s)
+		} else if now.Sub(s.heartbeat) >= heartbeatInterval-sweepInterval-tickInterval {
+			s.heartbeat = now
+			h.outbox.to(s)
+		}
+	}
+}

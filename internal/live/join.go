@@ -88,26 +88,16 @@ func (h *Hub) join(streams []*stream) error {
 }
 
 // resumedCounts reads the counts of the posts that resuming streams watch. As in [Hub.readCounts],
-// that comes before anyone's access is judged.
+// that comes before anyone's access is checked.
 func (h *Hub) resumedCounts(streams []*stream) (map[int64]model.Counts, error) {
-	counts := map[int64]model.Counts{}
+	var posts []int64
 	for _, s := range streams {
 		if s.joining.resumes {
-			for _, id := range s.watches.Posts {
-				counts[id] = model.Counts{}
-			}
+			posts = append(posts, s.watches.Posts...)
 		}
 	}
-	for ids := range slices.Chunk(slices.Collect(maps.Keys(counts)), postsAtOnce) {
-		read, err := h.Reader.WatchedCounts(h.ctx, ids)
-		if err != nil {
-			return nil, err
-		}
-		for i, id := range ids {
-			counts[id] = read[i]
-		}
-	}
-	return counts, nil
+	slices.Sort(posts)
+	return h.loadCounts(slices.Compact(posts))
 }
 
 func (h *Hub) prepare(s *stream) (err error) {

@@ -28,7 +28,12 @@ const (
 	TopicSpaceNums     = "spaceid"
 	TopicListSizes     = "size"
 	TopicNotifications = "notification"
+	TopicErasures      = "erasure"
+	TopicSalts         = "salt"
 )
+
+// SaltsKey is the only key in [TopicSalts].
+const SaltsKey int64 = 1
 
 // Entry is a place in a stored list.
 type Entry = tier.Entry[int64]
@@ -113,6 +118,13 @@ func ListSizeChanged(list List) tier.Change { return tier.Invalidate(TopicListSi
 func NotificationChanged(key NotificationKey) tier.Change {
 	return tier.Invalidate(TopicNotifications, key.Packed())
 }
+
+// ErasureChanged says that the erasure with this hash was stored. It is for a writer that doesn't
+// know the id, and so can't say [AccountChanged].
+func ErasureChanged(hash string) tier.Change { return tier.Invalidate(TopicErasures, hash) }
+
+// SaltsChanged says that the site may have a new salt.
+func SaltsChanged() tier.Change { return tier.Invalidate(TopicSalts, SaltsKey) }
 
 // PackedPair is the cache's key for what two numbers name.
 type PackedPair = [16]byte

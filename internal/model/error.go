@@ -35,6 +35,12 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
+// IsRefusal reports whether err is or wraps an [Error].
+func IsRefusal(err error) bool {
+	_, refused := errors.AsType[*Error](err)
+	return refused
+}
+
 // Refuse refuses a request as a whole.
 func Refuse(reason Reason, format string, args ...any) error {
 	return PastLimit(reason, "", 0, format, args...)
@@ -76,7 +82,7 @@ func (e *OutageError) Unwrap() error { return e.Cause }
 
 // Outage marks the error of a call to another server. It leaves nil and refusals as they are.
 func Outage(reason Reason, err error) error {
-	if _, refused := errors.AsType[*Error](err); err == nil || refused {
+	if err == nil || IsRefusal(err) {
 		return err
 	}
 	return &OutageError{reason, err}

@@ -102,16 +102,20 @@ func CheckTags(field string, tags []string) error {
 	return nil
 }
 
+// IsWebURL reports whether an address is an http or https one with a host.
+func IsWebURL(address *url.URL) bool {
+	return (address.Scheme == "http" || address.Scheme == "https") && address.Host != ""
+}
+
 // checkURL refuses what can't be an image's address.
 func checkURL(field, address string) error {
 	if err := CheckText(field, address, MaxURL); err != nil {
 		return err
 	}
 	if parsed, err := url.Parse(address); err == nil {
-		web := (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Host != ""
 		// Browsers read both // and /\ as the start of another host.
 		rooted := strings.HasPrefix(address, "/") && !strings.HasPrefix(address, "//") && !strings.HasPrefix(address, `/\`)
-		if web || rooted {
+		if IsWebURL(parsed) || rooted {
 			return nil
 		}
 	}

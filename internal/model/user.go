@@ -2,7 +2,9 @@ package model
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
+	"strings"
 )
 
 // Account is what decides a user's access.
@@ -55,3 +57,15 @@ func (s Sanctions) Standing(author int64) Standing {
 	_, erased := slices.BinarySearch(s.Erased, author)
 	return Standing{Suspended: suspended, Erased: erased}
 }
+
+// emailDomain needs a dot, since ids such as Auth0's "abc@clients" are no addresses.
+var emailDomain = regexp.MustCompile(`[^\s@]@(?:[\pL\pN-]+\.)+\pL{2}`)
+
+// HoldsEmail reports whether text is or contains something shaped like an e-mail address.
+func HoldsEmail(text string) bool {
+	return strings.Contains(text, "@") && emailDomain.MatchString(text)
+}
+
+// EmailIDAdvice ends the refusal of a user id that [HoldsEmail].
+const EmailIDAdvice = "is shaped like an e-mail address, and ids are public: " +
+	"use another id, whose claim in tokens --jwt-user-claim names, or allow such ids with --public-emails"

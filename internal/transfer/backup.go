@@ -45,10 +45,10 @@ func Backup(ctx context.Context, db *store.Store, opts BackupOptions) (summary B
 		}
 	}()
 	b := backup{BackupOptions: opts, missing: map[string]bool{}}
-	if b.from, err = blob.OpenWith(ctx, filepath.Join(opts.Data, blob.DefaultFolder), blob.Options{HasImages: true}); err != nil {
+	if b.from, err = blob.Open(ctx, filepath.Join(opts.Data, blob.DefaultFolder), blob.Options{HasImages: true}); err != nil {
 		return summary, err
 	}
-	if b.to, err = blob.Open(ctx, filepath.Join(opts.Target, blob.DefaultFolder)); err != nil {
+	if b.to, err = blob.Open(ctx, filepath.Join(opts.Target, blob.DefaultFolder), blob.Options{}); err != nil {
 		return summary, err
 	}
 	if err := b.copySecret(); err != nil {

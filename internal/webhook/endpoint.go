@@ -23,6 +23,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tierfeed/tierfeed/internal/events"
+	"github.com/tierfeed/tierfeed/internal/model"
 )
 
 const (
@@ -53,7 +54,7 @@ func ParseEndpoints(addresses []string, secret string) ([]*Endpoint, error) {
 	origins := map[string]int{}
 	for i, address := range addresses {
 		parsed, err := url.Parse(address)
-		if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Hostname() == "" {
+		if err != nil || !model.IsWebURL(parsed) || parsed.Hostname() == "" {
 			return nil, fmt.Errorf("--webhook number %d must be an http(s) address with any comma written as %%2C, such as https://app.example.com/hooks", i+1)
 		}
 		if first := slices.Index(addresses, address); first < i {

@@ -231,7 +231,7 @@ func TestWritesFailInAnOutageAndThenResume(t *testing.T) {
 		var callers sync.WaitGroup
 		for _, name := range []string{"a", "b", "c"} {
 			callers.Go(func() {
-				if err := s.liking(name, id, true)(); err == nil || isRefusal(err) {
+				if err := s.liking(name, id, true)(); err == nil || model.IsRefusal(err) {
 					t.Errorf("a write to a frozen server gave %v", err)
 				}
 			})

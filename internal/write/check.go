@@ -121,19 +121,16 @@ func (c *checker) walk(ctx context.Context, page func(context.Context, int64, in
 	}
 }
 
-// mendTotals, like each command that mends, counts again under the lock and has its batch to itself.
+// mendTotals, like each command that repairs, counts again under the lock.
 func mendTotals(user int64) *command {
-	var found []userTotals
-	cmd := change(func(s *state) {
+	count := func(ctx context.Context, db store.Reader) ([]userTotals, error) {
+		return recountUsers(ctx, db, []int64{user})
+	}
+	return changeAfter(count, func(s *state, found []userTotals) {
 		for _, u := range found {
 			s.gain(user, u.actual.Minus(u.stored))
 		}
 	})
-	cmd.query = func(ctx context.Context, db store.Reader) (err error) {
-		found, err = recountUsers(ctx, db, []int64{user})
-		return err
-	}
-	return cmd
 }
 
 type userTotals struct {

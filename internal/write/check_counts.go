@@ -112,18 +112,17 @@ func (c *checker) checkThings(find miscounter) func(context.Context, []int64) er
 
 // mendCounts leaves the author's totals to their own check, since they may have been right.
 func mendCounts(thing int64, find miscounter) *command {
-	var wrong []miscount
-	cmd := change(func(s *state) {
+	count := func(ctx context.Context, db store.Reader) ([]miscount, error) {
+		return find(ctx, db, []int64{max(thing, -thing)})
+	}
+	cmd := changeAfter(count, func(s *state, wrong []miscount) {
 		for _, m := range wrong {
 			s.recount(thing, func(model.Counts) model.Counts { return m.actual })
+			// This undoes what the line above added to the totals.
 			s.gain(m.access.Author, m.access.Received(m.stored).Minus(m.access.Received(m.actual)))
 		}
 	})
 	cmd.load = func(s *state) { s.wantCounts(thing) }
-	cmd.query = func(ctx context.Context, db store.Reader) (err error) {
-		wrong, err = find(ctx, db, []int64{max(thing, -thing)})
-		return err
-	}
 	return cmd
 }
 
@@ -169,15 +168,12 @@ func (c *checker) checkSizes(ctx context.Context) error {
 }
 
 func mendSize(list model.List) *command {
-	var wrong []Drift
-	cmd := change(func(s *state) {
+	count := func(ctx context.Context, db store.Reader) ([]Drift, error) {
+		return wrongSizes(ctx, db, []model.List{list})
+	}
+	return changeAfter(count, func(s *state, wrong []Drift) {
 		for _, drift := range wrong {
 			s.Growth[list] += drift.Actual - drift.Stored
 		}
 	})
-	cmd.query = func(ctx context.Context, db store.Reader) (err error) {
-		wrong, err = wrongSizes(ctx, db, []model.List{list})
-		return err
-	}
-	return cmd
 }

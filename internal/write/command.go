@@ -184,8 +184,3 @@ func ask[T any](ctx context.Context, w *Writer, c *model.Caller, r rule[T]) (res
 	}
 	return result, position, err
 }
-
-func isRefusal(err error) bool {
-	_, refusal := errors.AsType[*model.Error](err)
-	return refusal
-}

@@ -162,11 +162,15 @@ func (s *state) renewImages(owner int64, keys []string) {
 // graceEnd is when the sweep is to look at an upload that is touched now.
 func (s *state) graceEnd() int64 { return s.now.Add(model.UploadGrace).UnixMicro() }
 
-// finish adds to the log what is named once for the whole batch.
-func (s *state) finish() {
+func (s *state) emitCounts() {
 	for thing, counts := range s.Counts.Changed {
 		s.Emit(model.CountsChanged(thing, counts))
 	}
+}
+
+// finish adds to the log what is named once for the whole batch.
+func (s *state) finish() {
+	s.emitCounts()
 	for user, gain := range s.Gains {
 		if gain.UserCounts != (model.UserCounts{}) {
 			s.Emit(model.TotalsChanged(user))

@@ -72,8 +72,7 @@ func newest(rankings []model.Entry) int64 {
 
 // addRanking stores a ranking, unless another node has just made one.
 func addRanking(best []int64, force bool) *command {
-	var latest []model.Entry
-	cmd := change(func(s *state) {
+	return withLatestRanking(model.RankingList, func(s *state, latest []model.Entry) {
 		if !force && s.now.Unix() < newest(latest)+rankingPeriod {
 			return
 		}
@@ -81,11 +80,12 @@ func addRanking(best []int64, force bool) *command {
 		s.storeRanking(model.HotList(second), best)
 		s.setEntry(model.RankingList, model.Entry{Rank: second, ID: second}, true)
 	})
+}
+
+// withLatestRanking makes the command that stores a ranking, given the newest entry, if any, of a list of rankings.
+func withLatestRanking(rankings model.List, derive func(*state, []model.Entry)) *command {
+	cmd := changeAfter(func(ctx context.Context, db store.Reader) ([]model.Entry, error) { return db.Top(ctx, rankings, 1) }, derive)
 	cmd.removal = false
-	cmd.query = func(ctx context.Context, db store.Reader) (err error) {
-		latest, err = db.Top(ctx, model.RankingList, 1)
-		return err
-	}
 	return cmd
 }
 

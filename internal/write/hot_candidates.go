@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/tierfeed/tierfeed/internal/model"
-	"github.com/tierfeed/tierfeed/internal/store"
 )
 
 const (
@@ -15,6 +14,7 @@ const (
 	likedPeriod                       = 7 * 24 * time.Hour
 	// maxScanned bounds the search for other authors' posts behind a flood.
 	maxScanned = 100_000
+	scanPage   = 4000
 )
 
 // ranker ranks the site and its spaces by one view of who and what is left out.
@@ -22,15 +22,10 @@ type ranker struct {
 	*Writer
 	sanctions model.Sanctions
 	closed    []int64
-	formula   *HotFormula
 }
 
 func (w *Writer) newRanker(ctx context.Context) (r ranker, err error) {
-	if r.Writer, r.formula = w, w.hotFormula; r.formula == nil {
-		if r.formula, err = ParseHotFormula("", nil); err != nil {
-			return r, err
-		}
-	}
+	r.Writer = w
 	if r.sanctions, err = w.store.Sanctions(ctx); err == nil {
 		r.closed, err = w.store.ClosedSpaces(ctx)
 	}
@@ -47,7 +42,7 @@ func (r ranker) hottest(ctx context.Context, space int64, places int) ([]int64, 
 	if err != nil {
 		return nil, err
 	}
-	now, heat := r.now(), r.formula.heats(r.kinds)
+	now, heat := r.now(), r.hotFormula.heats(r.kinds)
 	posts := make([]candidate, len(entries))
 	for i, entry := range entries {
 		posts[i] = candidate{entry, heat(counts[entry.ID], now.Sub(time.UnixMicro(entry.Rank)).Hours())}
@@ -76,13 +71,15 @@ func (r ranker) candidates(ctx context.Context, space int64, places int) ([]mode
 // newest returns the newest posts, and whether those are all. An author's posts beyond the places
 // that one author can hold push nobody out: for each of them, an older post by another is taken.
 func (r ranker) newest(ctx context.Context, space int64, places int) (entries []model.Entry, all bool, err error) {
-	share, counted, byAuthor := places*authorPlaces/windowPlaces, 0, map[int64]int{}
+	share, byAuthor := places*authorPlaces/windowPlaces, map[int64]int{}
+	var counted, scanned int
 	all = true
-	err = r.scan(ctx, model.FeedList(space), func(entry model.Entry, scanned int) bool {
+	err = r.scan(ctx, model.FeedList(space), func(entry model.Entry) bool {
 		if counted == newestCandidates || scanned == maxScanned {
 			all = false
 			return false
 		}
+		scanned++
 		if !r.eligible(space, entry) {
 			return true
 		}
@@ -98,22 +95,17 @@ func (r ranker) newest(ctx context.Context, space int64, places int) (entries []
 	return entries, all, err
 }
 
-// scan hands visit a list's entries, each with the number before it, until it returns false.
-func (w *Writer) scan(ctx context.Context, list model.List, visit func(entry model.Entry, scanned int) bool) error {
-	for next, scanned := (store.Range{List: list, Limit: 4000}), 0; ; {
-		found, err := w.store.Entries(ctx, []store.Range{next})
+// scan hands visit a list's entries, until it returns false.
+func (w *Writer) scan(ctx context.Context, list model.List, visit func(model.Entry) bool) error {
+	for page, err := range w.pages(ctx, list, scanPage) {
 		if err != nil {
 			return err
 		}
-		for _, entry := range found[0] {
-			if !visit(entry, scanned) {
+		for _, entry := range page {
+			if !visit(entry) {
 				return nil
 			}
-			scanned++
 		}
-		if len(found[0]) < next.Limit {
-			return nil
-		}
-		next.After = &found[0][next.Limit-1]
 	}
+	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/tierfeed/tierfeed/internal/model"
-	"github.com/tierfeed/tierfeed/internal/store"
 )
 
 // A space is ranked again only after an event about something in it, so a quiet one costs nothing.
@@ -98,10 +97,8 @@ func (w *Writer) rankChanged(ctx context.Context, changes spaceChanges) error {
 	if err != nil {
 		return err
 	}
-	for _, space := range spaces {
-		if err := r.rankSpace(ctx, space); err != nil {
-			return err
-		}
+	if err := each(ctx, spaces, r.rankSpace); err != nil {
+		return err
 	}
 	return w.chunk(ctx, change(func(s *state) {
 		s.DeleteList(model.RankedEventsList)
@@ -126,7 +123,7 @@ func (w *Writer) changedSpaces(ctx context.Context, changes spaceChanges) ([]int
 		spaces[space] = true
 	}
 	for _, user := range users {
-		if err := w.scan(ctx, model.AuthorList(user.Num), func(entry model.Entry, _ int) bool {
+		if err := w.scan(ctx, model.AuthorList(user.Num), func(entry model.Entry) bool {
 			spaces[model.AccessOf(entry).Space] = true
 			return true
 		}); err != nil {
@@ -156,9 +153,8 @@ func (r ranker) rankSpace(ctx context.Context, space int64) error {
 
 // replaceRanking stores a space's ranking. An empty one is stored as none.
 func replaceRanking(space int64, best []int64) *command {
-	var present []model.Entry
 	rankings := model.SpaceRankingList(space)
-	cmd := change(func(s *state) {
+	return withLatestRanking(rankings, func(s *state, present []model.Entry) {
 		second := s.now.Unix()
 		for _, old := range present {
 			if old.Rank*1e6 <= futureFrom(s.now) {
@@ -172,29 +168,24 @@ func replaceRanking(space int64, best []int64) *command {
 			s.setEntry(rankings, model.Entry{Rank: second, ID: second, Mark: uint64(space)}, true)
 		}
 	})
-	cmd.removal = false
-	cmd.query = func(ctx context.Context, db store.Reader) (err error) {
-		present, err = db.Top(ctx, rankings, 1)
-		return err
-	}
-	return cmd
 }
 
 // dropReplaced removes the replaced rankings whose cursors have expired, or that are dated ahead.
 func (w *Writer) dropReplaced(ctx context.Context) error {
 	var due []model.Entry
-	err := w.scan(ctx, model.ReplacedRankingList, func(replaced model.Entry, _ int) bool {
+	err := w.scan(ctx, model.ReplacedRankingList, func(replaced model.Entry) bool {
 		if w.now().Sub(time.Unix(replaced.Rank, 0)) > model.RankingLife || replaced.Rank*1e6 > futureFrom(w.now()) {
 			due = append(due, replaced)
 		}
 		return true
 	})
-	for ; err == nil && len(due) > 0; due = due[1:] {
-		replaced := due[0]
-		err = w.chunk(ctx, change(func(s *state) {
+	if err != nil {
+		return err
+	}
+	return each(ctx, due, func(ctx context.Context, replaced model.Entry) error {
+		return w.chunk(ctx, change(func(s *state) {
 			s.dropList(model.SpaceHotList(replaced.ID, int64(replaced.Mark)))
 			s.Entries.Remove(model.ReplacedRankingList, replaced)
 		}))
-	}
-	return err
+	})
 }

@@ -184,12 +184,6 @@ func (c *importChunk) addEarly(ctx context.Context, tx *store.Tx) error {
 	return nil
 }
 
-func (c *importChunk) emitCounts() {
-	for thing, counts := range c.Counts.Changed {
-		c.Emit(model.CountsChanged(thing, counts))
-	}
-}
-
 // add loads, decides and derives the records in hand.
 func (c *importChunk) add(ctx context.Context, tx *store.Tx) (err error) {
 	if len(c.records) == 0 {

@@ -34,7 +34,7 @@ func TestRandomCommands(t *testing.T) {
 			for i, err := range s.together(writes...) {
 				if err == nil {
 					succeeded[moves[i]]++
-				} else if !isRefusal(err) {
+				} else if !model.IsRefusal(err) {
 					t.Fatalf("round %d, %s: %v", round, moves[i], err)
 				}
 			}

@@ -58,7 +58,7 @@ type fromClient struct{ io.Reader }
 
 func (c fromClient) Read(p []byte) (int, error) {
 	n, err := c.Reader.Read(p)
-	if err != nil && err != io.EOF && !isRefusal(err) { //nolint:errorlint // a wrapped EOF is a stream that was cut short
+	if err != nil && err != io.EOF && !model.IsRefusal(err) { //nolint:errorlint // a wrapped EOF is a stream that was cut short
 		err = model.Refuse(model.ReasonBadRequest, "the upload broke off before its end")
 	}
 	return n, err

@@ -64,10 +64,8 @@ func (w *Writer) redate(ctx context.Context) error {
 		if len(commands) == 0 {
 			return w.chunk(ctx, change(func(s *state) { s.Site.Redating = false }))
 		}
-		for _, cmd := range commands {
-			if err := w.chunk(ctx, cmd); err != nil {
-				return err
-			}
+		if err := each(ctx, commands, w.chunk); err != nil {
+			return err
 		}
 	}
 }

@@ -62,7 +62,8 @@ func (s *site) open(url string, begin func(Options) *Writer) *Writer {
 	cache := must(tier.New(s.ctx, tier.Options{Log: db.Log()}))
 	w := begin(Options{
 		Kinds: must(db.OfferKinds(s.ctx, must(model.ParseReactions("like|down,🎉")))),
-		Store: db, Cache: cache, Blobs: must(blob.Open(s.ctx, filepath.Join(s.dir, "images"))), Logger: quiet,
+		Store: db, Cache: cache, Blobs: must(blob.Open(s.ctx, filepath.Join(s.dir, "images"), blob.Options{})), Logger: quiet,
+		HotFormula: must(ParseHotFormula("", nil)),
 	})
 	s.t.Cleanup(func() {
 		w.Close()

@@ -103,20 +103,17 @@ func (e spaceEvent) derive(s *state) {
 // settleSpace removes a deleted space's members and then its row, or has a space's posts counted as
 // its readers now demand. It starts again if they change meanwhile.
 func (w *Writer) settleSpace(ctx context.Context, space model.Space) error {
-	list, settle := model.FeedList(space.Num), recountPosts
+	list, forPage := model.FeedList(space.Num), recountPosts
 	if space.ID == "" {
-		list, settle = model.MemberList(space.Num), removeMembers(func(user int64) store.Pair { return store.Pair{Actor: user, Target: space.Num} })
+		list, forPage = model.MemberList(space.Num), removeMembers(func(user int64) store.Pair { return store.Pair{Actor: user, Target: space.Num} })
 	}
-	for next := (store.Range{List: list, Limit: chunkRows / 2}); ; {
-		found, err := w.store.Entries(ctx, []store.Range{next})
+	for page, err := range w.pages(ctx, list, chunkRows/2) {
 		if err != nil {
 			return err
-		} else if len(found[0]) == 0 {
-			break
-		} else if err := w.chunk(ctx, settle(found[0])); err != nil {
+		}
+		if err := w.chunk(ctx, forPage(page)); err != nil {
 			return err
 		}
-		next.After = &found[0][len(found[0])-1]
 	}
 	return w.chunk(ctx, forEach([]int64{space.Num}, func(s *state, num int64) { s.Spaces.Want(num) }, func(s *state, num int64) []event {
 		current, _ := s.Spaces.Get(num)

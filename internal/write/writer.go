@@ -31,7 +31,7 @@ type Options struct {
 	Links model.Links
 	// Kinds are the reactions that users may give.
 	Kinds model.Kinds
-	// HotFormula defaults to [DefaultHotFormula].
+	// HotFormula is from [ParseHotFormula].
 	HotFormula *HotFormula
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger
@@ -39,13 +39,12 @@ type Options struct {
 
 // Writer is a node's one writer.
 type Writer struct {
-	store  *store.Store
-	cache  *tier.Cache
-	blobs  blob.Store
-	links  model.Links
-	kinds  model.Kinds
-	logger *slog.Logger
-	// hotFormula may be nil.
+	store      *store.Store
+	cache      *tier.Cache
+	blobs      blob.Store
+	links      model.Links
+	kinds      model.Kinds
+	logger     *slog.Logger
 	hotFormula *HotFormula
 
 	queue chan *command
@@ -77,7 +76,7 @@ func start(opts Options) *Writer {
 		queue: make(chan *command, maxQueued), cleanUpSoon: make(trigger, 1), sweepSoon: make(trigger, 1),
 	}
 	w.life, w.end = context.WithCancel(context.Background())
-	queue := w.queue
+	queue := w.queue // A test may replace the field.
 	w.running.Go(func() { w.writeBatches(queue) })
 	return w
 }
