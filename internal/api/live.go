@@ -12,7 +12,7 @@ func (s *Server) live(x *exchange) error {
 	if !s.Live.BeginOpen() {
 		x.setStreamHeaders()
 		x.http.SetConnectionClose()
-		x.http.SetBody(live.ComeBack(lastEventID != ""))
+		x.http.SetBody(live.RetryLater(lastEventID != ""))
 		return nil
 	}
 	defer s.Live.EndOpen()

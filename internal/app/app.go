@@ -134,7 +134,7 @@ func (a *App) open(ctx context.Context, config Config, parts *api.Options) error
 		if parts.Blobs, err = blob.Open(ctx, location, options); err != nil {
 			return err
 		}
-		parts.Blobs = a.identity.guard(parts.Blobs, config)
+		parts.Blobs = a.identity.protectImages(parts.Blobs, config)
 	}
 
 	cacheOptions := tier.Options{
@@ -157,7 +157,7 @@ func (a *App) open(ctx context.Context, config Config, parts *api.Options) error
 		return err
 	}
 	a.closers = append(a.closers, parts.Cache.Close)
-	a.closers = append(a.closers, a.identity.keep(func() uint64 { return a.Store.Reconnections() + parts.Cache.Stats().Resets }))
+	a.closers = append(a.closers, a.identity.startRefreshing(func() uint64 { return a.Store.Reconnections() + parts.Cache.Stats().Resets }))
 
 	parts.Writable = func() error {
 		// In an outage, --serve-stale is of use only if the node is still sent its reads.

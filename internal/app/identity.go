@@ -18,12 +18,12 @@ import (
 const (
 	// A node refreshes its identity soon after a sign of a failover or a restore, and otherwise seldom,
 	// to keep an idle node quiet.
-	identitySoon   = 500 * time.Millisecond
-	identitySeldom = 30 * time.Second
+	identityPoll    = 500 * time.Millisecond
+	identityRefresh = 30 * time.Second
 	// identityTimeout bounds the wait for the database, whose connection for polls is borrowed.
 	identityTimeout = 2 * time.Second
-	// besideOwner owns the images inside a data folder. They are copied and moved with its database.
-	besideOwner = "the database beside this folder"
+	// localOwner owns the images inside a data folder. They are copied and moved with its database.
+	localOwner = "the database beside this folder"
 )
 
 // identity keeps a site apart from its copies: in Redis, in the image store, and in what it signs.
@@ -55,10 +55,10 @@ func openIdentity(ctx context.Context, config Config, db *store.Store, hasSecret
 	return id, nil
 }
 
-// guard keeps the site from deleting images that are another's.
-func (id *identity) guard(images blob.Store, config Config) blob.Store {
-	if config.imagesBeside() {
-		id.images = blob.Own(images, besideOwner, func(context.Context) (string, error) { return besideOwner, nil }, true)
+// protectImages keeps the site from deleting images that are another's.
+func (id *identity) protectImages(images blob.Store, config Config) blob.Store {
+	if config.imagesInData() {
+		id.images = blob.Own(images, localOwner, func(context.Context) (string, error) { return localOwner, nil }, true)
 	} else {
 		id.images = blob.Own(images, id.Instance, id.instance, !id.Copied)
 	}
@@ -71,8 +71,8 @@ func (id *identity) instance(ctx context.Context) (string, error) {
 	return id.db.KeepIdentity(ctx, id.Identity)
 }
 
-// imagesBeside reports whether the images are inside a SQLite site's data folder. A link may lead anywhere.
-func (c Config) imagesBeside() bool {
+// imagesInData reports whether the images are inside a SQLite site's data folder. A link may lead anywhere.
+func (c Config) imagesInData() bool {
 	images, imagesErr := filepath.Abs(c.blobLocation())
 	inside, insideErr := filepath.Abs(ImageDir(c.Data))
 	info, err := os.Lstat(inside)
@@ -80,9 +80,9 @@ func (c Config) imagesBeside() bool {
 	return c.DB == "" && imagesErr == nil && insideErr == nil && images == inside && !linked
 }
 
-// keep refreshes the identity until stop is called. The database and the image store each have a
+// startRefreshing refreshes the identity until stop is called. The database and the image store each have a
 // loop, so that neither waits out the other's outage. changes counts the signs of a failover or a restore.
-func (id *identity) keep(changes func() uint64) (stop func()) {
+func (id *identity) startRefreshing(changes func() uint64) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	for _, refresh := range []func(context.Context) error{id.refreshKeys, id.refreshOwner} {
@@ -97,9 +97,9 @@ func (id *identity) keep(changes func() uint64) (stop func()) {
 				for due := false; !due && ctx.Err() == nil; {
 					select {
 					case <-ctx.Done():
-					case <-time.After(identitySoon):
+					case <-time.After(identityPoll):
 					}
-					due = failing || changes() != seen || time.Since(refreshed) > identitySeldom
+					due = failing || changes() != seen || time.Since(refreshed) > identityRefresh
 				}
 			}
 		})
@@ -154,8 +154,8 @@ func ClaimImages(ctx context.Context, config Config, db *store.Store) error {
 	if err != nil {
 		return err
 	}
-	if config.imagesBeside() {
-		id.Instance = besideOwner
+	if config.imagesInData() {
+		id.Instance = localOwner
 	}
 	if err := blob.Claim(ctx, images, id.Instance); err != nil {
 		return err

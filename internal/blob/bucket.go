@@ -73,7 +73,8 @@ func newBucket(location string, adjust func(*http.Transport)) (*bucket, error) {
 	if err != nil {
 		return nil, err
 	}
-	if transport.ResponseHeaderTimeout = bucketTimeout; adjust != nil {
+	transport.ResponseHeaderTimeout = bucketTimeout
+	if adjust != nil {
 		adjust(transport)
 	}
 	keys, err := findCredentials(at.user, transport)

@@ -71,7 +71,8 @@ func (c *credentialChain) RetrieveWithCredContext(given *credentials.CredContext
 	using := *given
 	using.Client = c.client
 	value, err := c.retrieve(&using)
-	if c.renewAt = (time.Time{}); err == nil && !value.Expiration.IsZero() {
+	c.renewAt = (time.Time{})
+	if err == nil && !value.Expiration.IsZero() {
 		c.renewAt = time.Now().Add(time.Until(value.Expiration) * 4 / 5)
 	}
 	return value, err

@@ -32,7 +32,8 @@ func (f *Follower) Poll(ctx context.Context, limit int) ([]Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.checked, f.caughtUp = head, len(events) < limit; len(events) > 0 {
+	f.checked, f.caughtUp = head, len(events) < limit
+	if len(events) > 0 {
 		f.cursor = events[len(events)-1].Cursor
 	}
 	return events, nil

@@ -25,7 +25,8 @@ func (f *filter) bareExif(size int64) []byte {
 	}
 	start, first := f.at, !f.sawExif
 	f.sawExif = true
-	if f.skip(size); f.err != nil || !first || size < bareExifSize {
+	f.skip(size)
+	if f.err != nil || !first || size < bareExifSize {
 		return nil
 	}
 	orientation, err := readOrientation(io.NewSectionReader(f.file, start, size))

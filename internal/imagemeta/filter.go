@@ -60,7 +60,8 @@ func (f *filter) checkSize(width, height int64) {
 }
 
 func (f *filter) readFailed(err error) {
-	if f.err = err; errors.Is(err, io.EOF) {
+	f.err = err
+	if errors.Is(err, io.EOF) {
 		f.err, f.cutShort = nil, true
 		f.malformed("it is cut short")
 	}
@@ -92,7 +93,8 @@ func (f *filter) take(n int) []byte {
 
 // buffered returns up to limit of the next bytes, and at least one unless it fails.
 func (f *filter) buffered(limit int64) []byte {
-	if f.peek(1); f.err != nil {
+	f.peek(1)
+	if f.err != nil {
 		return nil
 	}
 	next, _ := f.in.Peek(int(min(limit, int64(f.in.Buffered()))))
@@ -108,7 +110,8 @@ func (f *filter) skip(n int64) {
 		return
 	}
 	skipped, err := f.in.Discard(int(n))
-	if f.at += int64(skipped); err != nil {
+	f.at += int64(skipped)
+	if err != nil {
 		f.readFailed(err)
 	}
 }

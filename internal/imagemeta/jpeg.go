@@ -27,7 +27,8 @@ func (f *filter) jpeg() {
 	var hasFrame, hasPixels, inScan bool
 	for f.err == nil {
 		marker := f.nextMarker(inScan)
-		if inScan = marker == markerSOS; marker == markerEOI {
+		inScan = marker == markerSOS
+		if marker == markerEOI {
 			f.require(hasPixels, "it has no pixels")
 			f.copy(2)
 			return

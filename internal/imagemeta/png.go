@@ -43,7 +43,8 @@ func (f *filter) png() {
 		case "eXIf":
 			f.skip(8)
 			exif := f.bareExif(size)
-			if f.skip(4); exif != nil {
+			f.skip(4)
+			if exif != nil {
 				f.writePNGChunk(name, exif)
 			}
 			continue

@@ -87,7 +87,8 @@ func (p *webpPass) header(size int64) {
 		p.malformed("VP8X has the wrong size")
 	}
 	header := slices.Clone(p.take(webpHeaderSize))
-	if header[0] &^= webpHasXMP | webpHasExif; p.hasExif {
+	header[0] &^= webpHasXMP | webpHasExif
+	if p.hasExif {
 		header[0] |= webpHasExif
 	}
 	p.extended, p.width, p.height = true, 1+uint24At(header[4:]), 1+uint24At(header[7:])
@@ -143,7 +144,8 @@ func (p *webpPass) frame(size int64) {
 
 func (p *webpPass) exif(size int64) {
 	exif := p.bareExif(size)
-	if p.skip(padded(size) - size); exif != nil && p.err == nil {
+	p.skip(padded(size) - size)
+	if exif != nil && p.err == nil {
 		p.hasExif = true
 		p.begin("EXIF", int64(len(exif)))
 		p.write(exif)

@@ -32,7 +32,7 @@ const (
 	siteImported
 )
 
-// news is one thing that happened.
+// news is one thing that a commit did which streams may hear of. A commit has none or several.
 type news struct {
 	kind          newsKind
 	post, comment int64
@@ -46,7 +46,7 @@ type move struct {
 	before, after model.Entry
 }
 
-// opening says whose lists have gained posts.
+// opening is a change of access, such as a follow, after which a viewer's lists may show older posts.
 type opening struct {
 	// user is empty for everyone.
 	user string
@@ -92,12 +92,14 @@ func addMove(moves map[int64][]move, change tier.Change) {
 	list := tier.KeyOf[model.List](change)
 	at := slices.IndexFunc(known, func(m move) bool { return m.list == list })
 	if at < 0 {
-		if at, known = len(known), append(known, move{list: list}); !inserted {
+		at, known = len(known), append(known, move{list: list})
+		if !inserted {
 			known[at].before = entry
 		}
 		moves[entry.ID] = known
 	}
-	if known[at].after = entry; !inserted {
+	known[at].after = entry
+	if !inserted {
 		known[at].after = model.Entry{}
 	}
 }
@@ -109,7 +111,8 @@ func (c *commit) addNews(e model.Event, moves map[int64][]move) {
 		entered := slices.DeleteFunc(moves[e.Post], func(m move) bool {
 			return m.after.Mark == 0 || model.AccessOf(m.before) == model.AccessOf(m.after)
 		})
-		if delete(moves, e.Post); len(entered) > 0 {
+		delete(moves, e.Post)
+		if len(entered) > 0 {
 			c.news = append(c.news, news{kind: postEntered, post: e.Post, moves: entered})
 		}
 		c.news = append(c.news, news{kind: postEdited, post: e.Post})
@@ -153,7 +156,8 @@ func (c *commit) size() int64 {
 	const nameBytes, openingBytes = 24, 128
 	size := int(unsafe.Sizeof(*c)) + cap(c.news)*int(unsafe.Sizeof(news{})) + cap(c.touched)*(int(unsafe.Sizeof(key{}))+nameBytes)
 	for _, n := range c.news {
-		if size += cap(n.moves) * (int(unsafe.Sizeof(move{})) + nameBytes); n.opening != nil {
+		size += cap(n.moves) * (int(unsafe.Sizeof(move{})) + nameBytes)
+		if n.opening != nil {
 			size += openingBytes
 		}
 	}

@@ -29,17 +29,17 @@ func (h *Hub) countsChanged(post int64) {
 	if t.counts == nil {
 		t.counts = new(countsState)
 	}
-	t.counts.changed, h.counted[post] = true, struct{}{}
+	t.counts.changed, h.pendingCounts[post] = true, struct{}{}
 }
 
 // readCounts reads the counts that have changed, and were last sent long enough ago. That comes before
 // the loop catches up, so that no stream gets a count from after the commit that hid its post.
 func (h *Hub) readCounts(now time.Time) (map[int64]model.Counts, error) {
 	var posts []int64
-	for id := range h.counted {
+	for id := range h.pendingCounts {
 		t := h.index.topics[key{kind: postKey, number: id}]
 		if t == nil || t.counts == nil {
-			delete(h.counted, id)
+			delete(h.pendingCounts, id)
 			continue
 		}
 		if now.Sub(t.counts.told) < countsInterval {
@@ -67,8 +67,8 @@ func (h *Hub) loadCounts(posts []int64) (map[int64]model.Counts, error) {
 	return counts, nil
 }
 
-// tellCounts sends counts to the streams that are due them and may still see their posts.
-func (h *Hub) tellCounts(due map[int64]model.Counts, now time.Time) {
+// sendCounts sends counts to the streams that are due them and may still see their posts.
+func (h *Hub) sendCounts(due map[int64]model.Counts, now time.Time) {
 	for post, counts := range due {
 		t := h.index.topics[key{kind: postKey, number: post}]
 		if t == nil {
@@ -77,17 +77,19 @@ func (h *Hub) tellCounts(due map[int64]model.Counts, now time.Time) {
 		h.outbox.begin(countsEvent(post, counts, h.told))
 		again := t.counts.changed
 		for _, sub := range t.subscriptions {
-			switch sub.countsDue = sub.countsDue && sub.visible; {
+			sub.countsDue = sub.countsDue && sub.visible
+			switch {
 			case !sub.countsDue:
-			case now.Before(sub.stream.quietUntil):
+			case now.Before(sub.stream.noCountsUntil):
 				again = true
 			default:
 				sub.countsDue = false
-				h.outbox.to(sub.stream)
+				h.outbox.addRecipient(sub.stream)
 			}
 		}
-		if t.counts.told = time.Now(); !again {
-			delete(h.counted, post)
+		t.counts.told = time.Now()
+		if !again {
+			delete(h.pendingCounts, post)
 		}
 	}
 }

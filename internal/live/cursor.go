@@ -8,7 +8,7 @@ import (
 	"github.com/tierfeed/tierfeed/tier"
 )
 
-// cursor is a place among the news: after a commit, and after the first skip news of the next.
+// cursor says how far a stream has been told: every commit up to Position, and the first skip news of the next.
 type cursor struct {
 	tier.Position
 	skip int
@@ -18,8 +18,9 @@ func (c cursor) compare(other cursor) int {
 	return cmp.Or(cmp.Compare(c.Seq, other.Seq), cmp.Compare(c.skip, other.skip))
 }
 
-// eventID is what a client sends back. An event is judged by the node's present state, which may be
-// ahead of the commit that it tells of. So a read must reach one position, and a resume begin at another.
+// eventID is the id of a server-sent event, which a client sends back as Last-Event-ID. Who may see an
+// event is decided by the node's present state, which may be ahead of the event's commit. So the id holds
+// two places: shown, which the client's reads must wait for, and told, from which a stream resumes.
 type eventID struct {
 	shown tier.Position
 	told  cursor
@@ -36,7 +37,8 @@ func (id eventID) String() string {
 func parseEventID(text string) (id eventID, ok bool) {
 	shown, rest, long := strings.Cut(text, ".")
 	id.shown = tier.ParsePosition(shown)
-	if id.told.Position = id.shown; long {
+	id.told.Position = id.shown
+	if long {
 		told, skip, _ := strings.Cut(rest, ".")
 		id.told.Position = tier.ParsePosition(told)
 		id.told.skip, _ = strconv.Atoi(skip) // The comparison with the text finds every fault.

@@ -14,12 +14,12 @@ const postsAtOnce = 1024
 // follow tells the streams of the commits since the last pass. It first brings each viewer and each
 // watched post up to date, so that nothing is told by an access that one of those commits has ended.
 func (h *Hub) follow() error {
-	h.history.pass(h.told.Seq)
+	h.history.compact(h.told.Seq)
 	if err := h.history.advance(h.ctx); err != nil {
 		return err
 	}
 	commits, held := h.history.after(h.told.Position)
-	if !held || !h.history.whole(h.told.Seq) || len(h.index.streams) == 0 {
+	if !held || !h.history.hasTouched(h.told.Seq) || len(h.index.streams) == 0 {
 		_, h.told.Position = h.history.ends()
 		h.told.skip = 0
 		h.endAll(true)
@@ -28,18 +28,18 @@ func (h *Hub) follow() error {
 	if len(commits) == 0 {
 		return nil
 	}
-	posts := h.touch(commits)
-	if err := h.judge(&h.index, posts); err != nil {
+	posts := h.invalidate(commits)
+	if err := h.checkVisibility(&h.index, posts); err != nil {
 		return err
 	}
 	// Even if the news fail part way, as the next pass won't see the commits that they got past.
-	defer h.tellVisibility(posts)
-	return h.tellNews(&h.index, commits, &h.told)
+	defer h.sendVisibility(posts)
+	return h.sendNews(&h.index, commits, &h.told)
 }
 
-// touch notes what the commits have made stale, loads the viewers among that again, and returns the
-// watched posts that are to be judged again.
-func (h *Hub) touch(commits []commit) []int64 {
+// invalidate notes what the commits have made stale, loads the viewers among that again, and returns the
+// watched posts whose visibility must be checked again.
+func (h *Hub) invalidate(commits []commit) []int64 {
 	posts, viewers := map[int64]struct{}{}, map[*stream]struct{}{}
 	allPosts := false
 	for i := range commits {
@@ -52,13 +52,14 @@ func (h *Hub) touch(commits []commit) []int64 {
 					h.unread.add(sub.stream)
 				}
 			case commentKey:
-				h.unread.doubt = true
+				h.unread.allStale = true
 			case postKey:
-				if h.unread.doubt = true; h.index.topics[k] != nil {
+				h.unread.allStale = true
+				if h.index.topics[k] != nil {
 					posts[k.number] = struct{}{}
 				}
 			case partKey:
-				h.unread.doubt = true
+				h.unread.allStale = true
 				for _, sub := range h.index.subscriptions(k) {
 					viewers[sub.stream] = struct{}{}
 				}
@@ -92,8 +93,8 @@ func (h *Hub) reload(s *stream) {
 	h.unread.add(s)
 }
 
-// judge decides again who may see some watched posts.
-func (h *Hub) judge(x *index, ids []int64) error {
+// checkVisibility decides again who may see some watched posts.
+func (h *Hub) checkVisibility(x *index, ids []int64) error {
 	for ids := range slices.Chunk(ids, postsAtOnce) {
 		posts, err := h.Reader.WatchedPosts(h.ctx, ids)
 		if err != nil {
@@ -108,15 +109,15 @@ func (h *Hub) judge(x *index, ids []int64) error {
 	return nil
 }
 
-// tellVisibility tells of the posts that have gone, and of those that have come back without an edit.
-func (h *Hub) tellVisibility(ids []int64) {
+// sendVisibility tells of the posts that have gone, and of those that have come back without an edit.
+func (h *Hub) sendVisibility(ids []int64) {
 	for _, id := range ids {
 		for name, visible := range map[string]bool{"removed": false, "changed": true} {
 			h.outbox.begin(postEvent(name, id, h.told))
 			for _, sub := range h.index.subscriptions(key{kind: postKey, number: id}) {
-				if sub.visible == visible && sub.toldVisible != visible {
-					sub.toldVisible = visible
-					h.outbox.to(sub.stream)
+				if sub.visible == visible && sub.sentVisible != visible {
+					sub.sentVisible = visible
+					h.outbox.addRecipient(sub.stream)
 				}
 			}
 		}

@@ -26,8 +26,8 @@ type history struct {
 	cache    *tier.Cache
 	db       *store.Store
 	maxBytes int64
-	// advancing and reaching are each held by the one who adds to that end.
-	advancing, reaching sync.Mutex
+	// advancing is held while newer commits are added, and extending while older ones are.
+	advancing, extending sync.Mutex
 
 	mu sync.Mutex
 	// base is the position before the first commit.
@@ -36,8 +36,8 @@ type history struct {
 	bytes   int64
 	// floor, once the history is full, is the Seq below which it is no use reading.
 	floor uint64
-	// passed is the Seq up to which commits have only their news left.
-	passed uint64
+	// compacted is the Seq up to which commits have only their news left.
+	compacted uint64
 }
 
 func newHistory(cache *tier.Cache, db *store.Store, maxBytes int64) *history {
@@ -67,11 +67,11 @@ func (h *history) after(position tier.Position) (commits []commit, held bool) {
 	return nil, false
 }
 
-// whole reports whether the commits after a Seq still say what they touched. Those that were read back don't.
-func (h *history) whole(seq uint64) bool {
+// hasTouched reports whether the commits after a Seq still say what they touched. Those that were read back don't.
+func (h *history) hasTouched(seq uint64) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return seq >= h.passed
+	return seq >= h.compacted
 }
 
 // holds reports whether a stream can resume from an id.
@@ -101,7 +101,7 @@ func (h *history) advance(ctx context.Context) error {
 		next, held := cache.CommitsAfter(head, commitsAtOnce)
 		if !held || head.Seq+maxCommits < goal.Seq {
 			h.mu.Lock()
-			h.base, h.commits, h.bytes, h.floor, h.passed = goal, nil, 0, 0, goal.Seq
+			h.base, h.commits, h.bytes, h.floor, h.compacted = goal, nil, 0, 0, goal.Seq
 			h.mu.Unlock()
 			return nil
 		}
@@ -119,13 +119,13 @@ func (h *history) advance(ctx context.Context) error {
 	}
 }
 
-// pass keeps only what a replay needs of the commits up to a Seq, so that a flood of likes doesn't shorten the history.
-func (h *history) pass(seq uint64) {
+// compact keeps only what a replay needs of the commits up to a Seq, so that a flood of likes doesn't shorten the history.
+func (h *history) compact(seq uint64) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	end := min(seq, h.base.Seq+uint64(len(h.commits)))
-	for h.passed = max(h.passed, h.base.Seq); h.passed < end; h.passed++ {
-		h.bytes -= h.commits[h.passed-h.base.Seq].dropTouched()
+	for h.compacted = max(h.compacted, h.base.Seq); h.compacted < end; h.compacted++ {
+		h.bytes -= h.commits[h.compacted-h.base.Seq].dropTouched()
 	}
 }
 
@@ -136,17 +136,17 @@ func (h *history) trim() {
 	}
 }
 
-// reach tries to make the history hold an id, by reading the log back to it.
-func (h *history) reach(ctx context.Context, id eventID) error {
+// extendTo tries to make the history hold an id, by reading the log back to it.
+func (h *history) extendTo(ctx context.Context, id eventID) error {
 	if err := h.cache.Await(ctx, id.shown); err != nil {
 		return err
 	}
-	if err := h.advance(ctx); err != nil || !h.wants(id.told.Position) {
+	if err := h.advance(ctx); err != nil || !h.canExtendTo(id.told.Position) {
 		return err
 	}
-	h.reaching.Lock()
-	defer h.reaching.Unlock()
-	if !h.wants(id.told.Position) {
+	h.extending.Lock()
+	defer h.extending.Unlock()
+	if !h.canExtendTo(id.told.Position) {
 		return nil
 	}
 	err := h.readBack(ctx, id.told.Position)
@@ -156,8 +156,8 @@ func (h *history) reach(ctx context.Context, id eventID) error {
 	return err
 }
 
-// wants reports whether a position is before the history, and near enough to read back to.
-func (h *history) wants(from tier.Position) bool {
+// canExtendTo reports whether a position is before the history, and near enough to read back to.
+func (h *history) canExtendTo(from tier.Position) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return from.Seq < h.base.Seq && from.Seq >= h.floor && from.Seq+maxCommits >= h.base.Seq+uint64(len(h.commits))
@@ -170,7 +170,8 @@ func (h *history) readBack(ctx context.Context, from tier.Position) error {
 	for at := from; at.Seq < base.Seq && bytes <= h.maxBytes; at = older[len(older)-1].Position {
 		query, cancel := context.WithTimeout(ctx, queryTimeout)
 		logged, _, err := h.db.Log().After(query, at)
-		if cancel(); err != nil || len(logged) == 0 {
+		cancel()
+		if err != nil || len(logged) == 0 {
 			return model.Outage(model.ReasonDatabaseUnavailable, err)
 		}
 		for some := range slices.Chunk(logged[:min(uint64(len(logged)), base.Seq-at.Seq)], commitsAtOnce) {

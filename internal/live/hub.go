@@ -37,7 +37,7 @@ type Hub struct {
 	Options
 	registry *registry
 	history  *history
-	opening  openLimiter
+	limiter  openLimiter
 
 	ctx     context.Context
 	stop    context.CancelFunc
@@ -48,26 +48,26 @@ type Hub struct {
 	outbox outbox
 	// told is how far every stream in the index has been told.
 	told cursor
-	// counted are the watched posts whose counts are yet to be told.
-	counted   map[int64]struct{}
-	unread    unreadQueue
-	lastTick  time.Time
-	lastSweep time.Time
-	faultLog  rate.Sometimes
+	// pendingCounts are the watched posts whose counts are yet to be told.
+	pendingCounts map[int64]struct{}
+	unread        unreadQueue
+	lastTick      time.Time
+	lastSweep     time.Time
+	faultLog      rate.Sometimes
 }
 
 // New starts a Hub. While it has no streams it reads nothing.
 func New(options Options) *Hub {
 	memory := options.Cache.Stats().MaxBytes
 	h := &Hub{
-		Options:  options,
-		registry: newRegistry(memory / 2),
-		history:  newHistory(options.Cache, options.Store, memory/64),
-		opening:  openLimiter{permits: make(chan struct{}, maxOpening)},
-		stopped:  make(chan struct{}),
-		index:    newIndex(),
-		counted:  map[int64]struct{}{},
-		faultLog: rate.Sometimes{Interval: 10 * time.Second},
+		Options:       options,
+		registry:      newRegistry(memory / 2),
+		history:       newHistory(options.Cache, options.Store, memory/64),
+		limiter:       openLimiter{permits: make(chan struct{}, maxOpening)},
+		stopped:       make(chan struct{}),
+		index:         newIndex(),
+		pendingCounts: map[int64]struct{}{},
+		faultLog:      rate.Sometimes{Interval: 10 * time.Second},
 	}
 	h.outbox = outbox{cache: options.Cache, registry: h.registry}
 	h.ctx, h.stop = context.WithCancel(context.Background())
@@ -109,7 +109,7 @@ func (h *Hub) run() {
 		}
 	}
 	for _, s := range h.registry.close() {
-		h.registry.turnAway(s)
+		h.registry.reject(s)
 	}
 	h.endAll(false)
 }
@@ -139,15 +139,15 @@ func (h *Hub) pass(now time.Time) error {
 	}
 	if err != nil {
 		for _, s := range joining {
-			h.registry.turnAway(s)
+			h.registry.reject(s)
 		}
 		return err
 	}
-	h.tellCounts(counts, now)
+	h.sendCounts(counts, now)
 	if err := h.join(joining); err != nil || !ticked {
 		return err
 	}
-	return h.tellUnread()
+	return h.sendUnread()
 }
 
 // Stats describe a node's streams.
@@ -185,14 +185,14 @@ func (h *Hub) sweep(now time.Time) {
 	}
 	h.lastSweep = now
 	h.registry.probe(probeInterval)
-	h.unread.raiseDoubts(&h.index)
+	h.unread.queueStale(&h.index)
 	h.outbox.begin(event{told: h.told})
 	for s := range h.index.streams {
 		if s.expired(now) {
 			h.registry.end(s)
 		} else if now.Sub(s.heartbeat) >= heartbeatInterval-sweepInterval-tickInterval {
 			s.heartbeat = now
-			h.outbox.to(s)
+			h.outbox.addRecipient(s)
 		}
 	}
 }

@@ -72,9 +72,9 @@ type subscription struct {
 	slot int32
 	// watch, for a list, is the one of the stream's lists that it belongs to.
 	watch uint8
-	// For a post: visible is whether the viewer may see it, toldVisible whether the stream has last
+	// For a post: visible is whether the viewer may see it, sentVisible whether the stream has last
 	// said so, and countsDue whether the stream has yet to give its counts.
-	visible, toldVisible, countsDue bool
+	visible, sentVisible, countsDue bool
 }
 
 // subscriptions returns those to a key.
@@ -127,7 +127,8 @@ func (x *index) unsubscribe(subscriptions []subscription) {
 		t.subscriptions[slot] = t.subscriptions[last]
 		t.subscriptions[slot].slot = slot
 		t.subscriptions[last] = nil
-		switch t.subscriptions = t.subscriptions[:last]; {
+		t.subscriptions = t.subscriptions[:last]
+		switch {
 		case last == 0:
 			delete(x.topics, t.key)
 			x.bytes -= t.size()

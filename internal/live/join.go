@@ -21,7 +21,7 @@ func (h *Hub) Open(ctx context.Context, caller *model.Caller, watches Watches, l
 	s := &stream{caller: caller, watches: watches, joining: &joining{resumes: lastEventID != ""}}
 	if from, ok := parseEventID(lastEventID); ok {
 		s.joining.from = from
-		if err := h.history.reach(ctx, from); err != nil {
+		if err := h.history.extendTo(ctx, from); err != nil {
 			return nil, err
 		}
 	}
@@ -54,32 +54,33 @@ func (h *Hub) Open(ctx context.Context, caller *model.Caller, watches Watches, l
 	}, nil
 }
 
-// join brings new streams to where the others are, in an index of their own, and then adds them to
-// the others. No commit is told in between, so none falls between the replay and the live part.
+// join adds new streams. It first replays what they missed, using an index that holds only them, and
+// then moves them into the main index. The loop handles no commit meanwhile, so none is lost in between.
 func (h *Hub) join(streams []*stream) error {
 	if len(streams) == 0 {
 		return nil
 	}
-	apart := newIndex()
+	joiners := newIndex()
 	counts, err := h.resumedCounts(streams)
 	for _, s := range streams {
 		if err != nil || h.prepare(s) != nil {
-			h.registry.turnAway(s)
+			h.registry.reject(s)
 		} else {
-			apart.add(s)
+			joiners.add(s)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	err = h.catchUp(&apart, counts)
+	err = h.catchUp(&joiners, counts)
 	h.outbox.flush()
-	for s := range apart.streams {
+	for s := range joiners.streams {
 		if err != nil {
-			h.registry.turnAway(s)
+			h.registry.reject(s)
 		}
 		// One that ends from here on is in the index by the time that the loop hears of it.
-		if s.joining = nil; !s.ended.Load() {
+		s.joining = nil
+		if !s.ended.Load() {
 			h.index.add(s)
 			h.registry.resize(s, h.index.bytes)
 		}
@@ -109,12 +110,12 @@ func (h *Hub) prepare(s *stream) (err error) {
 
 func (h *Hub) catchUp(x *index, counts map[int64]model.Counts) error {
 	posts := x.posts()
-	if err := h.judge(x, posts); err != nil {
+	if err := h.checkVisibility(x, posts); err != nil {
 		return err
 	}
 	oldest := h.told
 	for s := range x.streams {
-		h.greet(s)
+		h.sendHeaders(s)
 		if s.joining.resumes && s.joining.from.told.compare(oldest) < 0 {
 			oldest = s.joining.from.told
 		}
@@ -123,15 +124,15 @@ func (h *Hub) catchUp(x *index, counts map[int64]model.Counts) error {
 	if !held {
 		return tier.ErrUnavailable // It has only just let go of them. The next attempt gets a reset.
 	}
-	if err := h.tellNews(x, missed[:h.told.Seq-oldest.Seq], &oldest); err != nil {
+	if err := h.sendNews(x, missed[:h.told.Seq-oldest.Seq], &oldest); err != nil {
 		return err
 	}
-	h.tellState(x, posts, counts)
+	h.sendState(x, posts, counts)
 	return nil
 }
 
-// greet sends the headers and the first id. A stream that can't resume gets a reset, and begins as a new one.
-func (h *Hub) greet(s *stream) {
+// sendHeaders sends the headers and the first id. A stream that can't resume gets a reset, and begins as a new one.
+func (h *Hub) sendHeaders(s *stream) {
 	j, first := s.joining, event{told: h.told}
 	shown := h.told.Position
 	if j.resumes && h.history.holds(j.from) && j.from.told.compare(h.told) <= 0 {
@@ -144,7 +145,7 @@ func (h *Hub) greet(s *stream) {
 	}
 	for i := range s.posts() {
 		sub := &s.subscriptions[i]
-		sub.toldVisible = sub.visible
+		sub.sentVisible = sub.visible
 	}
 	h.registry.send(s, first.append(appendRetry(j.headers, 0), shown))
 	j.headers, s.heartbeat = nil, time.Now()
@@ -160,9 +161,9 @@ func (j *joining) missed(told cursor) bool {
 	return j.replayed <= maxReplayed
 }
 
-// tellState gives resuming streams the present state of what they watch, as no replay holds it.
+// sendState gives resuming streams the present state of what they watch, as no replay holds it.
 // It is the same for a hidden post as for a missing one.
-func (h *Hub) tellState(x *index, posts []int64, counts map[int64]model.Counts) {
+func (h *Hub) sendState(x *index, posts []int64, counts map[int64]model.Counts) {
 	resuming := slices.DeleteFunc(slices.Collect(maps.Keys(x.streams)), func(s *stream) bool { return !s.joining.resumes })
 	if len(resuming) == 0 {
 		return
@@ -170,7 +171,7 @@ func (h *Hub) tellState(x *index, posts []int64, counts map[int64]model.Counts) 
 	h.outbox.begin(resetEvent(h.told))
 	for _, s := range resuming {
 		if s.joining.replayed > maxReplayed {
-			h.outbox.to(s)
+			h.outbox.addRecipient(s)
 		}
 	}
 	for _, id := range posts {
@@ -178,15 +179,16 @@ func (h *Hub) tellState(x *index, posts []int64, counts map[int64]model.Counts) 
 			h.outbox.begin(e)
 			for _, sub := range x.subscriptions(key{kind: postKey, number: id}) {
 				if sub.visible == visible && sub.stream.joining.resumes {
-					h.outbox.to(sub.stream)
+					h.outbox.addRecipient(sub.stream)
 				}
 			}
 		}
 	}
 	for _, s := range resuming {
-		if s.quietUntil = time.Now().Add(countsInterval); s.watches.Notifications {
+		s.noCountsUntil = time.Now().Add(countsInterval)
+		if s.watches.Notifications {
 			h.outbox.begin(unreadEvent(s.unread, h.told))
-			h.outbox.to(s)
+			h.outbox.addRecipient(s)
 		}
 	}
 }

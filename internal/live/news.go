@@ -17,9 +17,9 @@ type placedNews struct {
 	told cursor
 }
 
-// tellNews tells an index's streams of the news after a cursor, and moves that on. The commits begin
+// sendNews sends an index's streams the news after the cursor told, and advances it. The commits begin
 // with the one after the cursor's.
-func (h *Hub) tellNews(x *index, commits []commit, told *cursor) error {
+func (h *Hub) sendNews(x *index, commits []commit, told *cursor) error {
 	var watched []placedNews
 	for i := range commits {
 		c := &commits[i]
@@ -37,7 +37,7 @@ func (h *Hub) tellNews(x *index, commits []commit, told *cursor) error {
 			return err
 		}
 		for _, n := range some {
-			if err := h.tell(x, n); err != nil {
+			if err := h.sendOne(x, n); err != nil {
 				return err
 			}
 			*told = n.told
@@ -85,40 +85,40 @@ func (h *Hub) preload(some []placedNews) error {
 	return h.Reader.Preload(h.ctx, posts, comments)
 }
 
-// give gives a stream the current news, unless it is resuming and has had it.
-func (h *Hub) give(s *stream) {
+// queue adds a stream to the current event's recipients, unless it is resuming and has had the event.
+func (h *Hub) queue(s *stream) {
 	if s.joining == nil || s.joining.missed(h.outbox.current.told) {
-		h.outbox.to(s)
+		h.outbox.addRecipient(s)
 	}
 }
 
-// tell gives all of its streams one news, or fails and gives none.
-func (h *Hub) tell(x *index, n placedNews) error {
+// sendOne sends one news to every stream that may see it, or fails and sends it to none.
+func (h *Hub) sendOne(x *index, n placedNews) error {
 	switch n.kind {
 	case postEntered:
-		return h.tellEntered(x, n)
+		return h.sendEntered(x, n)
 	case postEdited:
 		h.outbox.begin(postEvent("changed", n.post, n.told))
 		for _, sub := range x.subscriptions(key{kind: postKey, number: n.post}) {
 			if sub.visible {
-				sub.toldVisible = true
-				h.give(sub.stream)
+				sub.sentVisible = true
+				h.queue(sub.stream)
 			}
 		}
 	case commentAdded:
-		return h.tellComment(x, n)
+		return h.sendComment(x, n)
 	case listsOpened:
-		return h.tellOpened(x, n)
+		return h.sendOpened(x, n)
 	case siteImported:
 		h.outbox.begin(resetEvent(n.told))
 		for s := range x.streams {
-			h.give(s)
+			h.queue(s)
 		}
 	}
 	return nil
 }
 
-func (h *Hub) tellEntered(x *index, n placedNews) error {
+func (h *Hub) sendEntered(x *index, n placedNews) error {
 	arrivals := make([]*feed.Arrival, len(n.moves))
 	for i, m := range n.moves {
 		var err error
@@ -130,14 +130,14 @@ func (h *Hub) tellEntered(x *index, n placedNews) error {
 	for i, m := range n.moves {
 		for _, sub := range x.subscriptions(key{kind: listKey, name: string(m.list)}) {
 			if sub.stream.watcher.Gains(int(sub.watch), arrivals[i]) {
-				h.give(sub.stream)
+				h.queue(sub.stream)
 			}
 		}
 	}
 	return nil
 }
 
-func (h *Hub) tellComment(x *index, n placedNews) error {
+func (h *Hub) sendComment(x *index, n placedNews) error {
 	comment, err := h.Reader.WatchedComment(h.ctx, n.comment)
 	if err != nil {
 		return err
@@ -145,14 +145,14 @@ func (h *Hub) tellComment(x *index, n placedNews) error {
 	h.outbox.begin(event{"comment", fmt.Sprintf(`{"id":"%d","postId":"%d"}`, n.comment, n.post), n.told})
 	for _, sub := range x.subscriptions(key{kind: postKey, number: n.post}) {
 		if sub.visible && sub.stream.watcher.SeesComment(comment) {
-			h.give(sub.stream)
+			h.queue(sub.stream)
 		}
 	}
 	return nil
 }
 
-// tellOpened sends a reset, since there may be any number of posts, and none of them is new.
-func (h *Hub) tellOpened(x *index, n placedNews) error {
+// sendOpened sends a reset, since there may be any number of posts, and none of them is new.
+func (h *Hub) sendOpened(x *index, n placedNews) error {
 	o := n.opening
 	if o.space != "" {
 		if open, err := h.Reader.SpaceOpen(h.ctx, o.space); !open {
@@ -163,7 +163,7 @@ func (h *Hub) tellOpened(x *index, n placedNews) error {
 	reset := func(s *stream) {
 		// A watched post may have come back too, and a replay can't tell which had gone.
 		if slices.ContainsFunc(s.watches.Lists, o.affects) || s.joining != nil && len(s.watches.Posts) > 0 {
-			h.give(s)
+			h.queue(s)
 		}
 	}
 	if o.user == "" {

@@ -11,38 +11,38 @@ import (
 const (
 	maxOpening = 16
 	maxWaiting = 512
-	// comeBackCrowd is how many are taken to be turned away together, in spreading their return.
-	comeBackCrowd = 4000
+	// retrySpread is how many milliseconds more the retries of rejected streams are spread over.
+	retrySpread = 4000
 )
 
 // openLimiter lets a few streams open at a time, and a bounded number wait for that.
 type openLimiter struct {
 	permits chan struct{}
-	// present counts those that open and those that wait.
-	present atomic.Int64
+	// inFlight counts those that open and those that wait.
+	inFlight atomic.Int64
 }
 
 // BeginOpen waits for a request's turn to sign in and open a stream. If too many wait already it
-// returns false at once, and the request is to be answered with [ComeBack]. Otherwise call EndOpen.
+// returns false at once, and the request is to be answered with [RetryLater]. Otherwise call EndOpen.
 func (h *Hub) BeginOpen() bool {
-	if h.opening.present.Add(1) > maxOpening+maxWaiting {
-		h.opening.present.Add(-1)
+	if h.limiter.inFlight.Add(1) > maxOpening+maxWaiting {
+		h.limiter.inFlight.Add(-1)
 		return false
 	}
-	h.opening.permits <- struct{}{}
+	h.limiter.permits <- struct{}{}
 	return true
 }
 
 // EndOpen gives the turn to the next request.
 func (h *Hub) EndOpen() {
-	<-h.opening.permits
-	h.opening.present.Add(-1)
+	<-h.limiter.permits
+	h.limiter.inFlight.Add(-1)
 }
 
-// ComeBack is the whole of a stream that can't begin now. It goes with status 200, since an
+// RetryLater is the whole of a stream that can't begin now. It goes with status 200, since an
 // EventSource gives up on any other.
-func ComeBack(resumes bool) []byte {
-	text := appendRetry(nil, comeBackCrowd)
+func RetryLater(resumes bool) []byte {
+	text := appendRetry(nil, retrySpread)
 	if resumes {
 		return append(text, '\n')
 	}

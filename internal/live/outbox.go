@@ -25,7 +25,7 @@ func postEvent(name string, id int64, told cursor) event {
 
 func resetEvent(told cursor) event { return event{"reset", "{}", told} }
 
-// append writes the event with the position that the node had reached once it was judged.
+// append writes the event with the position that the node had reached when it chose the recipients.
 func (e event) append(dst []byte, shown tier.Position) []byte {
 	if e.name == "" {
 		dst = append(dst, ":\n"...)
@@ -38,7 +38,8 @@ func (e event) append(dst []byte, shown tier.Position) []byte {
 	return append(dst, "\n\n"...)
 }
 
-// appendRetry writes a wait that spreads the reconnections of so many streams over a millisecond each.
+// appendRetry writes how long a client waits to reconnect: 1 to 3 s at random, and up to 1 ms more for
+// each of the streams that end together.
 func appendRetry(dst []byte, streams int) []byte {
 	const least, spread = 1000, 2000
 	return append(strconv.AppendInt(append(dst, "retry: "...), int64(least+rand.IntN(spread+streams)), 10), '\n')
@@ -52,7 +53,7 @@ type outbox struct {
 
 	events     []event
 	recipients []*stream
-	// current is the event that [outbox.to] gives. Its bit is zero until it has a recipient.
+	// current is the event that [outbox.addRecipient] gives. Its bit is zero until it has a recipient.
 	current event
 	bit     uint64
 	// encoded holds the events, and joined those of one stream.
@@ -62,8 +63,8 @@ type outbox struct {
 // begin makes an event the current one.
 func (o *outbox) begin(e event) { o.current, o.bit = e, 0 }
 
-// to gives a stream the current event, once however often it is called.
-func (o *outbox) to(s *stream) {
+// addRecipient gives a stream the current event, once however often it is called.
+func (o *outbox) addRecipient(s *stream) {
 	if o.bit == 0 {
 		if len(o.events) == maxEvents {
 			o.flush()
@@ -89,7 +90,8 @@ func (o *outbox) flush() {
 			shown = e.told.Position // The cache has started afresh, and a reset is on its way.
 		}
 		o.encoded = e.append(o.encoded, shown)
-		if ends[i+1] = len(o.encoded); e.name != "" {
+		ends[i+1] = len(o.encoded)
+		if e.name != "" {
 			named |= 1 << i
 		}
 	}

@@ -106,7 +106,7 @@ func (r *registry) attach(s *stream, conn httpd.Stream) {
 	if waits {
 		r.wakeLoop()
 	} else {
-		r.turnAway(s)
+		r.reject(s)
 	}
 }
 
@@ -144,10 +144,10 @@ func (r *registry) send(s *stream, text []byte) (sent bool) {
 	return err == nil
 }
 
-// turnAway ends a stream that has not joined.
-func (r *registry) turnAway(s *stream) {
+// reject ends a stream that has not joined.
+func (r *registry) reject(s *stream) {
 	if s.conn != nil && s.joining.headers != nil {
-		r.send(s, append(s.joining.headers, ComeBack(s.joining.resumes)...))
+		r.send(s, append(s.joining.headers, RetryLater(s.joining.resumes)...))
 	}
 	r.end(s)
 }

@@ -35,8 +35,8 @@ type stream struct {
 	subscriptions []subscription
 	// heartbeat is when it was opened or last got a comment.
 	heartbeat time.Time
-	// quietUntil is the end of the second in which it has had its counts for resuming.
-	quietUntil time.Time
+	// noCountsUntil is the end of the second in which it has had its counts for resuming.
+	noCountsUntil time.Time
 
 	// These are set under the registry's lock.
 	conn  httpd.Stream
@@ -70,7 +70,8 @@ func (s *stream) load(ctx context.Context, reader *feed.Reader) error {
 		subscriptions = append(subscriptions, subscription{topic: &topic{key: k}, watch: uint8(watch)})
 	}
 	for i, id := range s.watches.Posts {
-		if add(key{kind: postKey, number: id}, 0); s.subscriptions != nil {
+		add(key{kind: postKey, number: id}, 0)
+		if s.subscriptions != nil {
 			subscriptions[i] = s.subscriptions[i]
 		}
 	}

@@ -8,18 +8,18 @@ import (
 
 // A count may take queries, so each tick spends only so long on those of streams with news, and on the rest.
 const (
-	dueTime     = 50 * time.Millisecond
-	doubtedTime = 2 * time.Millisecond
+	dueTime   = 50 * time.Millisecond
+	staleTime = 2 * time.Millisecond
 )
 
 // unreadQueue holds the streams whose unread counts are to be made again.
 type unreadQueue struct {
 	// due have had a change to their own notifications or access.
 	due []*stream
-	// doubt is set by a change that may hide or show what anybody's notification is about. All who
-	// watch their notifications then become doubted.
-	doubt   bool
-	doubted []*stream
+	// allStale is set by a change that may hide or show what anybody's notification is about. Every
+	// stream that watches notifications then goes into stale, which gets less time than due.
+	allStale bool
+	stale    []*stream
 }
 
 func (q *unreadQueue) add(s *stream) {
@@ -28,15 +28,15 @@ func (q *unreadQueue) add(s *stream) {
 	}
 }
 
-// raiseDoubts begins another round of the doubted, once the last has ended.
-func (q *unreadQueue) raiseDoubts(x *index) {
-	if !q.doubt || len(q.doubted) > 0 {
+// queueStale fills the stale queue if allStale is set, once the last round has ended.
+func (q *unreadQueue) queueStale(x *index) {
+	if !q.allStale || len(q.stale) > 0 {
 		return
 	}
-	q.doubt = false
+	q.allStale = false
 	for s := range x.streams {
 		if s.watches.Notifications {
-			q.doubted = append(q.doubted, s)
+			q.stale = append(q.stale, s)
 		}
 	}
 }
@@ -54,12 +54,12 @@ func (s *stream) countUnread(ctx context.Context) (int16, error) {
 	return int16(count), err
 }
 
-func (h *Hub) tellUnread() error {
+func (h *Hub) sendUnread() error {
 	h.outbox.flush() // Events don't wait for these queries.
 	if err := h.recount(&h.unread.due, dueTime, true); err != nil {
 		return err
 	}
-	return h.recount(&h.unread.doubted, doubtedTime, false)
+	return h.recount(&h.unread.stale, staleTime, false)
 }
 
 // recount tells only of a count that has changed: any other event would betray a notification that its reader can't see.
@@ -74,7 +74,7 @@ func (h *Hub) recount(queue *[]*stream, limit time.Duration, due bool) error {
 			if count != s.unread {
 				s.unread = count
 				h.outbox.begin(unreadEvent(count, h.told))
-				h.outbox.to(s)
+				h.outbox.addRecipient(s)
 			}
 		}
 		s.unreadDue = s.unreadDue && !due

@@ -57,7 +57,8 @@ func (c *Comment) Places(counts Counts) (places []Place) {
 	case c.Root != 0:
 		places = append(places, Place{ReplyList(c.Root), c.Entry()})
 	default:
-		if places = append(places, Place{ThreadList(c.Post), c.Entry()}); c.State == CommentPublic && counts.Likes > 0 {
+		places = append(places, Place{ThreadList(c.Post), c.Entry()})
+		if c.State == CommentPublic && counts.Likes > 0 {
 			places = append(places, Place{LikedList(c.Post), Entry{Rank: int64(counts.Likes), ID: c.Thing()}})
 		}
 	}

@@ -28,8 +28,8 @@ func ActiveList(space int64) List { return scoped("v", space) }
 // FeaturedList holds those of a [FeedList] that a moderator pinned there, by the time of that.
 func FeaturedList(space int64) List { return scoped("F", space) }
 
-// HeldList holds every post and draft in a space, by creation time, without marks.
-func HeldList(space int64) List { return numbered("S", space) }
+// SpacePostList holds every post and draft in a space, by creation time, without marks.
+func SpacePostList(space int64) List { return numbered("S", space) }
 
 // AuthorList holds an author's published posts of any visibility, by publish time.
 func AuthorList(user int64) List { return numbered("a", user) }
@@ -128,8 +128,8 @@ func TakedownList(space int64) List { return scoped("w", space) }
 // Only the writer reads it.
 const MovedList List = "M"
 
-// UntoldImportList holds one entry from an import's first change until its event. Only imports read it.
-const UntoldImportList List = "I"
+// PendingImportList holds one entry from an import's first change until its event. Only imports read it.
+const PendingImportList List = "I"
 
 // AuditList holds the times of moderators' acts about a user, or for zero of all.
 func AuditList(user int64) List { return scoped("y", user) }
@@ -167,7 +167,8 @@ type Place struct {
 
 // appendScoped appends an entry's place in a list of the whole site, and in that of its space.
 func appendScoped(places []Place, list func(space int64) List, space int64, entry Entry) []Place {
-	if places = append(places, Place{list(0), entry}); space != 0 {
+	places = append(places, Place{list(0), entry})
+	if space != 0 {
 		places = append(places, Place{list(space), entry})
 	}
 	return places

@@ -69,7 +69,7 @@ func (p *Post) Places(active int64) []Place {
 	}
 	places, entry := make([]Place, 0, 2+len(p.Tags)), Entry{Rank: p.PublishTime, ID: p.ID, Mark: p.Mark()}
 	if p.Space != 0 {
-		places = append(places, Place{HeldList(p.Space), Entry{Rank: p.CreateTime, ID: p.ID}})
+		places = append(places, Place{SpacePostList(p.Space), Entry{Rank: p.CreateTime, ID: p.ID}})
 	}
 	if p.TakenDown {
 		places = appendScoped(places, TakedownList, p.Space, Entry{Rank: cmp.Or(p.Takedown.Time, p.CreateTime), ID: p.ID})
@@ -78,7 +78,8 @@ func (p *Post) Places(active int64) []Place {
 		entry.Rank = p.CreateTime
 		return append(places, Place{DraftList(p.Author), entry})
 	}
-	if places = append(places, Place{AuthorList(p.Author), entry}); p.Pinned {
+	places = append(places, Place{AuthorList(p.Author), entry})
+	if p.Pinned {
 		places = append(places, Place{PinnedList(p.Author), entry})
 	}
 	if !p.Listed() {

@@ -34,7 +34,7 @@ type BackupSummary struct{ Images, Lost int }
 
 // Backup copies a live data folder as of one moment. If it fails, the target is left empty.
 func Backup(ctx context.Context, db *store.Store, opts BackupOptions) (summary BackupSummary, err error) {
-	if err := claimTarget(opts.Target); err != nil {
+	if err := prepareTarget(opts.Target); err != nil {
 		return summary, err
 	}
 	defer func() {
@@ -75,7 +75,7 @@ func Backup(ctx context.Context, db *store.Store, opts BackupOptions) (summary B
 	return summary, err
 }
 
-func claimTarget(dir string) error {
+func prepareTarget(dir string) error {
 	if err := disk.MakeDir(dir); err != nil {
 		return err
 	}
@@ -124,7 +124,8 @@ func (b *backup) copyImages(ctx context.Context, frozen store.Frozen) (summary B
 			return summary, stale, err
 		}
 		for _, image := range images {
-			if after = image.Key; b.missing[image.Key] {
+			after = image.Key
+			if b.missing[image.Key] {
 				summary.Lost++
 				continue
 			}

@@ -12,21 +12,22 @@ import (
 	"github.com/tierfeed/tierfeed/internal/store"
 )
 
-// The groups of input.checks. An item's data is its record's kind, and then what its comment says.
+// The groups of input.checks. Sorting brings together all the lines about one post, comment or user.
+// An item's data is one byte for its record's kind, and then what is described here.
 const (
-	// checkPosts is by post id, with the author if the line is the post itself, or a takedown's record.
-	checkPosts = iota
-	// checkComments is by comment id, with the record that defines or names it.
-	checkComments
-	// checkLimits is by userKey, with the user's id, a NUL, and what they pin, follow, block or join.
-	checkLimits
+	// groupPosts is by post id, with the author if the line is the post itself, or a takedown's record.
+	groupPosts = iota
+	// groupComments is by comment id, with the record that defines or names it.
+	groupComments
+	// groupLimits is by userKey, with the user's id, a NUL, and what they pin, follow, block or join.
+	groupLimits
 )
 
-// claimBatch ids are looked up in the database at a time.
-const claimBatch = 4096
+// lookupBatch ids are looked up in the database at a time.
+const lookupBatch = 4096
 
-// addChecks notes what can be judged only once the whole input has been read.
-func (in *input) addChecks(record *store.Record, at place) error {
+// addChecks notes what can be checked only once the whole input has been read.
+func (in *input) addChecks(record *store.Record, at inputLine) error {
 	// An act, and a report with its copy and author, outlive what they are about.
 	if record.Kind == store.KindAudit || record.Report != nil && record.Report.Copy != nil && record.PostID != 0 && record.Target != "" {
 		return nil
@@ -44,7 +45,7 @@ func (in *input) addChecks(record *store.Record, at place) error {
 			named = packRecord(named, record)
 		}
 		in.idChecks++
-		if err := in.checks.add(sortKey{checkPosts, record.PostID, at}, named); err != nil {
+		if err := in.checks.add(sortKey{groupPosts, record.PostID, at}, named); err != nil {
 			return err
 		}
 	}
@@ -60,33 +61,34 @@ func (in *input) addChecks(record *store.Record, at place) error {
 	case record.Kind != store.KindFollow && record.Kind != store.KindBlock:
 		return nil
 	}
-	return in.checks.add(sortKey{checkLimits, userKey(record.User), at}, append(append(append(data, record.User...), 0), object...))
+	return in.checks.add(sortKey{groupLimits, userKey(record.User), at}, append(append(append(data, record.User...), 0), object...))
 }
 
-// checker judges lines against each other and against the database.
+// checker checks lines against each other and against the database.
 type checker struct {
 	*input
 	db *store.Store
-	// posts and comments are those noted and not yet judged. More lines may follow for the last one.
+	// posts and comments are those noted and not yet checked. More lines may follow for the last one.
 	posts    []named
 	comments []namedComment
 	// held is what is pinned, followed, blocked or joined, by kind and user, for the users whose userKey is heldKey.
 	held    map[string]map[string]bool
 	heldKey int64
 
-	// first is the fault with the earliest place.
+	// first is the fault with the earliest line.
 	first   error
-	firstAt place
+	firstAt inputLine
 	faults  int
 }
 
-// named is what the input says about the id of one post or comment. A place is zero if there is no such line.
+// named is what the input says about one post or comment. defined is the line that adds it, and
+// referenced the first that only refers to it. Each is zero if there is none.
 type named struct {
-	id                 int64
-	author             string
-	defined, mentioned place
-	deleted            bool
-	takedown           *model.Takedown
+	id                  int64
+	author              string
+	defined, referenced inputLine
+	deleted             bool
+	takedown            *model.Takedown
 }
 
 // noteTakedown keeps the first.
@@ -104,23 +106,24 @@ func (in *input) check(ctx context.Context, db *store.Store, progress io.Writer)
 	for ; !items.done; items.advance() {
 		var err error
 		switch items.key.group {
-		case checkLimits:
+		case groupLimits:
 			c.countTowardLimit(items.key, items.data)
 			continue
-		case checkPosts:
+		case groupPosts:
 			err = c.notePost(ctx, items.key, store.Kind(items.data[0]), items.data[1:])
 		default:
 			err = c.noteComment(ctx, items.key, unpackRecord(items.data[1:]))
 		}
-		if bar.add(1); err != nil {
+		bar.add(1)
+		if err != nil {
 			return err
 		}
 	}
 	if items.err != nil {
 		return items.err
 	}
-	for _, judge := range []func(context.Context) error{c.judgePosts, c.judgeComments, c.judgeSpaces, c.judgeKinds, c.orderThreads} {
-		if err := judge(ctx); err != nil {
+	for _, check := range []func(context.Context) error{c.checkNotedPosts, c.checkNotedComments, c.checkSpaces, c.checkKinds, c.orderThreads} {
+		if err := check(ctx); err != nil {
 			return err
 		}
 	}
@@ -130,14 +133,15 @@ func (in *input) check(ctx context.Context, db *store.Store, progress io.Writer)
 	return c.first
 }
 
-func (c *checker) refuse(at place, format string, args ...any) {
-	if c.faults++; c.first == nil || at < c.firstAt {
+func (c *checker) refuse(at inputLine, format string, args ...any) {
+	c.faults++
+	if c.first == nil || at < c.firstAt {
 		c.first, c.firstAt = c.fault(at, fmt.Errorf(format, args...)), at
 	}
 }
 
-// repeat leaves out a line whose id an earlier one has.
-func (c *checker) repeat(kind store.Kind, at place) {
+// dropRepeat leaves out a line whose id an earlier one has.
+func (c *checker) dropRepeat(kind store.Kind, at inputLine) {
 	c.repeated.add(at)
 	c.repeats[kind]++
 }
@@ -145,8 +149,8 @@ func (c *checker) repeat(kind store.Kind, at place) {
 // notePost adds a line to what is known of its post. Lines come in the order of post ids.
 func (c *checker) notePost(ctx context.Context, key sortKey, kind store.Kind, data []byte) error {
 	if len(c.posts) == 0 || c.posts[len(c.posts)-1].id != key.key {
-		if len(c.posts) == claimBatch {
-			if err := c.judgePosts(ctx); err != nil {
+		if len(c.posts) == lookupBatch {
+			if err := c.checkNotedPosts(ctx); err != nil {
 				return err
 			}
 		}
@@ -159,21 +163,21 @@ func (c *checker) notePost(ctx context.Context, key sortKey, kind store.Kind, da
 		if kind == store.KindTakedown {
 			p.noteTakedown(unpackRecord(data))
 		}
-		if p.mentioned == 0 {
-			p.mentioned = key.place
+		if p.referenced == 0 {
+			p.referenced = key.line
 		}
 	case p.defined == 0:
-		p.defined, p.author = key.place, string(data)
+		p.defined, p.author = key.line, string(data)
 	case p.author == string(data):
-		c.repeat(store.KindPost, key.place)
+		c.dropRepeat(store.KindPost, key.line)
 	default:
-		c.refuse(key.place, "post %d already has another author, %s (%s)", p.id, quote(p.author), c.describe(p.defined))
+		c.refuse(key.line, "post %d already has another author, %s (%s)", p.id, quote(p.author), c.describe(p.defined))
 	}
 	return nil
 }
 
-// judgePosts checks the posts that were noted against the database.
-func (c *checker) judgePosts(ctx context.Context) error {
+// checkNotedPosts checks the posts that were noted against the database.
+func (c *checker) checkNotedPosts(ctx context.Context) error {
 	ids := make([]int64, len(c.posts))
 	for i, p := range c.posts {
 		ids[i] = p.id
@@ -186,7 +190,7 @@ func (c *checker) judgePosts(ctx context.Context) error {
 		head, present := heads[p.id]
 		switch _, deleted := deletions[p.id]; {
 		case p.defined == 0 && !p.deleted && !present && !deleted:
-			c.refuse(p.mentioned, "post %d is neither in the input nor in the database", p.id)
+			c.refuse(p.referenced, "post %d is neither in the input nor in the database", p.id)
 		case p.defined != 0 && head.By.ID != "" && head.By.ID != p.author:
 			c.refuse(p.defined, "post %d already has another author, %s, in the database", p.id, quote(head.By.ID))
 		case p.defined != 0 && p.takedown != nil:
@@ -236,8 +240,9 @@ func (c *checker) countTowardLimit(key sortKey, data []byte) {
 		c.held[holder] = map[string]bool{}
 	}
 	if objects := c.held[holder]; len(objects) <= limit {
-		if objects[object] = true; len(objects) > limit {
-			c.refuse(key.place, "user %s "+what, quote(user), limit)
+		objects[object] = true
+		if len(objects) > limit {
+			c.refuse(key.line, "user %s "+what, quote(user), limit)
 		}
 	}
 }

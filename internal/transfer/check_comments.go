@@ -9,7 +9,7 @@ import (
 )
 
 // addCommentChecks notes a line about a comment, and a reply under its parent too.
-func (in *input) addCommentChecks(record *store.Record, at place) error {
+func (in *input) addCommentChecks(record *store.Record, at inputLine) error {
 	brief := store.Record{Kind: record.Kind, PostID: record.PostID, CommentID: record.CommentID}
 	var parent int64
 	switch record.Kind {
@@ -23,11 +23,11 @@ func (in *input) addCommentChecks(record *store.Record, at place) error {
 	in.packed = packRecord(append(in.packed[:0], byte(record.Kind)), &brief)
 	in.idChecks++
 	// One that answers itself is refused with the longer cycles.
-	if err := in.checks.add(sortKey{checkComments, record.CommentID, at}, in.packed); err != nil || parent == 0 || parent == record.CommentID {
+	if err := in.checks.add(sortKey{groupComments, record.CommentID, at}, in.packed); err != nil || parent == 0 || parent == record.CommentID {
 		return err
 	}
 	in.idChecks++
-	return in.checks.add(sortKey{checkComments, parent, at}, in.packed)
+	return in.checks.add(sortKey{groupComments, parent, at}, in.packed)
 }
 
 type namedComment struct {
@@ -40,14 +40,14 @@ type namedComment struct {
 
 type claim struct {
 	post int64
-	at   place
+	at   inputLine
 }
 
 // noteComment adds a line to what is known of a comment. Lines come in the order of comment ids.
 func (c *checker) noteComment(ctx context.Context, key sortKey, line store.Record) error {
 	if len(c.comments) == 0 || c.comments[len(c.comments)-1].id != key.key {
-		if len(c.comments) == claimBatch {
-			if err := c.judgeComments(ctx); err != nil {
+		if len(c.comments) == lookupBatch {
+			if err := c.checkNotedComments(ctx); err != nil {
 				return err
 			}
 		}
@@ -55,18 +55,19 @@ func (c *checker) noteComment(ctx context.Context, key sortKey, line store.Recor
 	}
 	n := &c.comments[len(c.comments)-1]
 	if line.Kind != store.KindComment || line.CommentID != n.id {
-		n.noteMention(line, key.place)
+		n.noteReference(line, key.line)
 		return nil
 	}
-	switch n.deleted = n.deleted || line.Comment.State == model.CommentGone; {
+	n.deleted = n.deleted || line.Comment.State == model.CommentGone
+	switch {
 	case n.defined == 0:
-		n.defined, n.post, n.author = key.place, line.PostID, line.User
+		n.defined, n.post, n.author = key.line, line.PostID, line.User
 	case line.PostID != n.post:
-		c.refuse(key.place, "comment %d is already under another post, %d (%s)", n.id, n.post, c.describe(n.defined))
+		c.refuse(key.line, "comment %d is already under another post, %d (%s)", n.id, n.post, c.describe(n.defined))
 	case differ(line.User, n.author):
-		c.refuse(key.place, "comment %d already has another author, %s (%s)", n.id, quote(n.author), c.describe(n.defined))
+		c.refuse(key.line, "comment %d already has another author, %s (%s)", n.id, quote(n.author), c.describe(n.defined))
 	default:
-		c.repeat(store.KindComment, key.place)
+		c.dropRepeat(store.KindComment, key.line)
 	}
 	return nil
 }
@@ -74,8 +75,9 @@ func (c *checker) noteComment(ctx context.Context, key sortKey, line store.Recor
 // differ reports whether two authors are both known, and not the same.
 func differ(a, b string) bool { return a != "" && b != "" && a != b }
 
-func (n *namedComment) noteMention(line store.Record, at place) {
-	if n.mentioned = cmp.Or(n.mentioned, at); line.Kind == store.KindTakedown {
+func (n *namedComment) noteReference(line store.Record, at inputLine) {
+	n.referenced = cmp.Or(n.referenced, at)
+	if line.Kind == store.KindTakedown {
 		n.noteTakedown(line)
 	}
 	switch {
@@ -87,8 +89,8 @@ func (n *namedComment) noteMention(line store.Record, at place) {
 	}
 }
 
-// judgeComments checks the comments that were noted against the database.
-func (c *checker) judgeComments(ctx context.Context) error {
+// checkNotedComments checks the comments that were noted against the database.
+func (c *checker) checkNotedComments(ctx context.Context) error {
 	ids := make([]int64, len(c.comments))
 	for i, n := range c.comments {
 		ids[i] = n.id
@@ -106,17 +108,17 @@ func (c *checker) judgeComments(ctx context.Context) error {
 		return err
 	}
 	for _, n := range c.comments {
-		c.judgeComment(n, stored[n.id].Post, authors[stored[n.id].Author].ID)
+		c.checkComment(n, stored[n.id].Post, authors[stored[n.id].Author].ID)
 	}
 	c.comments = c.comments[:0]
 	return ctx.Err()
 }
 
-// judgeComment takes the post and the author that the database has for the comment, if any.
-func (c *checker) judgeComment(n namedComment, post int64, author string) {
+// checkComment takes the post and the author that the database has for the comment, if any.
+func (c *checker) checkComment(n namedComment, post int64, author string) {
 	switch {
 	case n.defined == 0 && post == 0:
-		c.refuse(n.mentioned, "comment %d is neither in the input nor in the database", n.id)
+		c.refuse(n.referenced, "comment %d is neither in the input nor in the database", n.id)
 		return
 	case n.defined == 0:
 	case post != 0 && post != n.post:

@@ -11,9 +11,9 @@ import (
 )
 
 // namedSpaces holds the first line that puts something in each space, or zero once a line defines it.
-type namedSpaces map[string]place
+type namedSpaces map[string]inputLine
 
-func (n namedSpaces) note(record *store.Record, at place) {
+func (n namedSpaces) note(record *store.Record, at inputLine) {
 	// A report's space may have been deleted since.
 	if record.Space == "" || record.Kind == store.KindReport {
 		return
@@ -26,7 +26,7 @@ func (n namedSpaces) note(record *store.Record, at place) {
 	n[strings.Clone(record.Space)] = at
 }
 
-func (c *checker) judgeSpaces(ctx context.Context) error {
+func (c *checker) checkSpaces(ctx context.Context) error {
 	var undefined []string
 	for id, at := range c.namedSpaces {
 		if at != 0 {
@@ -50,17 +50,17 @@ type namedKinds []namedKind
 
 type namedKind struct {
 	name string
-	at   place
+	at   inputLine
 }
 
-func (n *namedKinds) note(record *store.Record, at place) {
+func (n *namedKinds) note(record *store.Record, at inputLine) {
 	if record.Kind == store.KindReaction && len(*n) < model.MaxKinds &&
 		!slices.ContainsFunc(*n, func(kind namedKind) bool { return kind.name == record.Text }) {
 		*n = append(*n, namedKind{strings.Clone(record.Text), at})
 	}
 }
 
-func (c *checker) judgeKinds(ctx context.Context) error {
+func (c *checker) checkKinds(ctx context.Context) error {
 	site, err := c.db.Site(ctx)
 	if err != nil {
 		return err
@@ -85,10 +85,10 @@ func (c *checker) judgeKinds(ctx context.Context) error {
 // emailID is the input's first user id that is shaped like an e-mail address, if it has one.
 type emailID struct {
 	id string
-	at place
+	at inputLine
 }
 
-func (e *emailID) note(record *store.Record, at place) {
+func (e *emailID) note(record *store.Record, at inputLine) {
 	// An erased id is shown to nobody.
 	if e.id != "" || record.Kind == store.KindErasure {
 		return

@@ -54,7 +54,7 @@ func Import(ctx context.Context, db *store.Store, opts ImportOptions) (Summary, 
 		err = in.check(ctx, db, opts.Progress)
 	}
 	if err == nil {
-		err = in.records.seal()
+		err = in.records.finish()
 	}
 	if err != nil {
 		return Summary{}, fmt.Errorf("%w\nNothing was imported", err)

@@ -21,8 +21,8 @@ import (
 // run slightly ahead of its clock, to stay unique.
 const clockSlack = time.Second
 
-// place is a line of the input: the file's index, followed by the line's number.
-type place uint64
+// inputLine is a line of the input: the file's index, followed by the line's number.
+type inputLine uint64
 
 const lineBits = 40
 
@@ -42,11 +42,11 @@ type input struct {
 	// offeredKinds are those of --reactions. Without any, check lists in newKinds those that the site lacks.
 	offeredKinds, newKinds []string
 
-	// check fills these. repeated holds the places of posts and comments whose id an earlier line has,
+	// check fills these. repeated holds the lines of posts and comments whose id an earlier line has,
 	// and repeats counts them. takenDown and deleted hold those that another line says so of.
 	repeated, deleted lineSet
 	repeats           [store.Kinds]int64
-	takenDown         map[place]*model.Takedown
+	takenDown         map[inputLine]*model.Takedown
 
 	parser parser
 	// now is the database's clock.
@@ -81,7 +81,7 @@ func readInput(ctx context.Context, opts ImportOptions, now func() time.Time) (*
 
 	in := &input{
 		records: sorter{runBytes: opts.runBytes}, checks: sorter{runBytes: opts.runBytes}, threads: sorter{runBytes: opts.runBytes},
-		namedSpaces: namedSpaces{}, takenDown: map[place]*model.Takedown{}, offeredKinds: slices.Concat(reactions...),
+		namedSpaces: namedSpaces{}, takenDown: map[inputLine]*model.Takedown{}, offeredKinds: slices.Concat(reactions...),
 		parser: parser{links: opts.Links}, now: now, nextTime: now().UnixMicro(),
 	}
 	for _, name := range files {
@@ -89,7 +89,7 @@ func readInput(ctx context.Context, opts ImportOptions, now func() time.Time) (*
 			return in, err
 		}
 	}
-	return in, errors.Join(in.checks.seal(), in.threads.seal())
+	return in, errors.Join(in.checks.finish(), in.threads.finish())
 }
 
 // totalSize is -1 if a file is a stream.
@@ -132,7 +132,7 @@ func (in *input) readFile(ctx context.Context, name string, file io.Reader, form
 		defer opened.Close()
 		file = opened
 	}
-	start := place(len(in.names)) << lineBits
+	start := inputLine(len(in.names)) << lineBits
 	in.names = append(in.names, name)
 	source, err := newSource(name, readerFunc(func(buffer []byte) (int, error) {
 		if err := ctx.Err(); err != nil {
@@ -158,10 +158,10 @@ func (in *input) readFile(ctx context.Context, name string, file io.Reader, form
 			record, err = in.parser.record(&r)
 		}
 		if err != nil {
-			return unlessCancelled(ctx, in.fault(start+place(line), err))
+			return unlessCancelled(ctx, in.fault(start+inputLine(line), err))
 		}
-		in.emailID.note(&record, start+place(line))
-		if err := in.add(&record, start+place(line)); err != nil {
+		in.emailID.note(&record, start+inputLine(line))
+		if err := in.add(&record, start+inputLine(line)); err != nil {
 			return err
 		}
 	}
@@ -179,13 +179,15 @@ type readerFunc func([]byte) (int, error)
 
 func (read readerFunc) Read(buffer []byte) (int, error) { return read(buffer) }
 
-func (in *input) describe(at place) string {
+func (in *input) describe(at inputLine) string {
 	return fmt.Sprintf("%s, line %d", in.names[at>>lineBits], at&(1<<lineBits-1))
 }
 
-func (in *input) fault(at place, err error) error { return fmt.Errorf("%s: %w", in.describe(at), err) }
+func (in *input) fault(at inputLine, err error) error {
+	return fmt.Errorf("%s: %w", in.describe(at), err)
+}
 
-func (in *input) add(record *store.Record, at place) error {
+func (in *input) add(record *store.Record, at inputLine) error {
 	// A post gets its time when it is committed, so that a reader polling for new posts sees it.
 	if record.Time == store.Untimed && record.Kind != store.KindPost {
 		record.Time = in.nextTime
@@ -207,12 +209,13 @@ func (in *input) add(record *store.Record, at place) error {
 }
 
 // orderOf brings together the records that touch the same rows and pages.
-func orderOf(record *store.Record, at place) sortKey {
-	key := sortKey{group: uint8(record.Kind), place: at}
+func orderOf(record *store.Record, at inputLine) sortKey {
+	key := sortKey{group: uint8(record.Kind), line: at}
 	switch record.Kind {
 	case store.KindPost:
 		// Those without a time come last, in the order of their lines.
-		if key.key = record.PostID; record.Time == store.Untimed {
+		key.key = record.PostID
+		if record.Time == store.Untimed {
 			key.key = math.MaxInt64
 		}
 	case store.KindReport:
@@ -232,14 +235,14 @@ func orderOf(record *store.Record, at place) sortKey {
 
 func userKey(id string) int64 { return int64(xxhash.Sum64String(id)) }
 
-// lineSet holds places as bits, 64 neighbours to a word. Its zero value is empty.
-type lineSet map[place]uint64
+// lineSet holds lines as bits, 64 neighbours to a word. Its zero value is empty.
+type lineSet map[inputLine]uint64
 
-func (s *lineSet) add(at place) {
+func (s *lineSet) add(at inputLine) {
 	if *s == nil {
 		*s = lineSet{}
 	}
 	(*s)[at/64] |= 1 << (at % 64)
 }
 
-func (s *lineSet) has(at place) bool { return (*s)[at/64]&(1<<(at%64)) != 0 }
+func (s *lineSet) has(at inputLine) bool { return (*s)[at/64]&(1<<(at%64)) != 0 }

@@ -106,7 +106,8 @@ func parsePostgres(literal string) (items []string, err error) {
 			items = append(items, item)
 		} else {
 			bare := upTo(rest, `,{}"\`)
-			if item, rest = strings.TrimSpace(bare), rest[len(bare):]; !strings.EqualFold(item, "NULL") {
+			item, rest = strings.TrimSpace(bare), rest[len(bare):]
+			if !strings.EqualFold(item, "NULL") {
 				items = append(items, item)
 			}
 		}

@@ -89,7 +89,7 @@ func (c *chunk) records(yield func(store.Record) bool) {
 	for ; !c.ended(); c.items.advance() {
 		c.itemCount++
 		c.weight += recordWeight + len(c.items.data)
-		record, at := unpackRecord(c.items.data), c.items.key.place
+		record, at := unpackRecord(c.items.data), c.items.key.line
 		if record.Kind == store.KindPost || record.Kind == store.KindComment {
 			if c.in.repeated.has(at) {
 				continue
@@ -103,8 +103,9 @@ func (c *chunk) records(yield func(store.Record) bool) {
 	}
 }
 
-// complete adds to a post or a comment what other lines say of it, so that it never shows without that.
-func (in *input) complete(record *store.Record, at place) {
+// complete applies to a post or a comment any takedown or deletion from another line, so that it is
+// never public even for a moment.
+func (in *input) complete(record *store.Record, at inputLine) {
 	switch takedown := in.takenDown[at]; {
 	case in.deleted.has(at):
 		record.Comment.State = model.CommentGone

@@ -24,7 +24,7 @@ type merger struct {
 	open runs
 }
 
-// merge returns a merger that is at the first of the items that were added before seal.
+// merge returns a merger that is at the first of the items that were added before finish.
 func (s *sorter) merge() *merger {
 	m := &merger{}
 	var start int64
@@ -76,7 +76,7 @@ func (r *run) readHeader() error {
 	if _, err := io.ReadFull(r.input, r.header[:]); err != nil {
 		return err
 	}
-	r.next = sortKey{r.header[0], int64(binary.LittleEndian.Uint64(r.header[1:])), place(binary.LittleEndian.Uint64(r.header[9:]))}
+	r.next = sortKey{r.header[0], int64(binary.LittleEndian.Uint64(r.header[1:])), inputLine(binary.LittleEndian.Uint64(r.header[9:]))}
 	r.size = int(binary.LittleEndian.Uint32(r.header[17:]))
 	return nil
 }

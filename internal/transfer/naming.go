@@ -11,7 +11,7 @@ import (
 
 // naming says which field each name in the input stands for, after --map and --ignore.
 type naming struct {
-	// exact holds the names for each kind of record, and loose the same as loosen gives them.
+	// exact holds the names for each kind of record, and loose the same as normalizeName gives them.
 	exact, loose [store.Kinds]map[string]field
 }
 
@@ -37,7 +37,7 @@ func newNaming(renames map[string]string, ignore []string) (*naming, error) {
 	}
 	n := &naming{}
 	for kind := range store.Kinds {
-		n.exact[kind], n.loose[kind] = fieldsByName(kind, func(name string) string { return name }), fieldsByName(kind, loosen)
+		n.exact[kind], n.loose[kind] = fieldsByName(kind, func(name string) string { return name }), fieldsByName(kind, normalizeName)
 	}
 	return n, nil
 }
@@ -52,7 +52,7 @@ func (n *naming) key(kind store.Kind, name string) (f field, known bool) {
 
 // column returns what a column's name stands for in a kind of record.
 func (n *naming) column(kind store.Kind, name string) (f field, known bool) {
-	f, known = n.loose[kind][loosen(name)]
+	f, known = n.loose[kind][normalizeName(name)]
 	return f, known
 }
 
@@ -66,16 +66,16 @@ func checkRenames(renames map[string]string, ignore []string) error {
 		switch {
 		case !known[name]:
 			return fmt.Errorf("--map %s=%s: %q is not a field; the field comes first, as in --map title=Subject", name, source, name)
-		case sources[loosen(source)] || slices.Contains(ignore, source):
+		case sources[normalizeName(source)] || slices.Contains(ignore, source):
 			return fmt.Errorf("--map and --ignore name %q twice", source)
 		}
-		sources[loosen(source)] = true
+		sources[normalizeName(source)] = true
 	}
 	return nil
 }
 
-// loosen makes "Publish Time", publish_time and publishTime one name.
-func loosen(name string) string {
+// normalizeName makes "Publish Time", publish_time and publishTime one name.
+func normalizeName(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '_' || r == '-' || unicode.IsSpace(r) {
 			return -1

@@ -129,7 +129,8 @@ func (c *codec) flag(on *bool) {
 
 func (c *codec) string(s *string) {
 	size := len(*s)
-	if number(c, &size); c.reading {
+	number(c, &size)
+	if c.reading {
 		*s, c.at = c.text[c.at:][:size], c.at+size
 	} else {
 		c.data = append(c.data, *s...)
@@ -138,7 +139,8 @@ func (c *codec) string(s *string) {
 
 func (c *codec) list(items *[]string) {
 	count := len(*items)
-	if number(c, &count); c.reading && count > 0 {
+	number(c, &count)
+	if c.reading && count > 0 {
 		*items = make([]string, count)
 	}
 	for i := range count {
@@ -148,7 +150,8 @@ func (c *codec) list(items *[]string) {
 
 func optional[T any](c *codec, part **T) *T {
 	present := *part != nil
-	if c.flag(&present); c.reading && present {
+	c.flag(&present)
+	if c.reading && present {
 		*part = new(T)
 	}
 	return *part

@@ -56,7 +56,8 @@ func (p parser) record(r *row) (store.Record, error) {
 
 // thing reads the post or the comment that a record is about.
 func thing(r *row, record *store.Record) {
-	if record.PostID, record.CommentID = r.optionalID(fieldPost), r.optionalID(fieldComment); !r.has(fieldComment) {
+	record.PostID, record.CommentID = r.optionalID(fieldPost), r.optionalID(fieldComment)
+	if !r.has(fieldComment) {
 		r.require(fieldPost)
 	}
 }
@@ -72,7 +73,8 @@ func (p parser) reaction(r *row, record *store.Record) {
 		name = word
 	}
 	r.check(model.CheckKindName("kind", name))
-	if record.SetReaction(name); record.Kind == store.KindFav && record.CommentID != 0 {
+	record.SetReaction(name)
+	if record.Kind == store.KindFav && record.CommentID != 0 {
 		r.refuse(fieldKind, "but only a post can be faved")
 	}
 }
@@ -104,7 +106,8 @@ func space(r *row, record *store.Record) {
 	if r.has(fieldWrite) {
 		fields.Write = new(r.keyword(fieldWrite))
 	}
-	if r.check(fields.Check()); r.err == nil {
+	r.check(fields.Check())
+	if r.err == nil {
 		settings, err := fields.New(record.Space)
 		record.Settings = &settings
 		r.check(err)
@@ -122,7 +125,8 @@ func (p parser) erasure(r *row, record *store.Record) {
 	if record.Returned {
 		r.require(fieldTime)
 	}
-	switch record.Text = erasureHash(r); {
+	record.Text = erasureHash(r)
+	switch {
 	case record.Text == "":
 		record.User = r.userID(fieldUser)
 	case r.has(fieldUser) || record.Returned:

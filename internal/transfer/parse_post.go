@@ -24,7 +24,8 @@ func (p parser) post(r *row, record *store.Record) {
 			r.check(fmt.Errorf("%w, not %s", err, quote(r.values[fieldVisible].text)))
 		}
 	}
-	if r.check(fields.Check()); r.err != nil {
+	r.check(fields.Check())
+	if r.err != nil {
 		return
 	}
 	record.Post = &model.Post{}
@@ -38,7 +39,8 @@ func (p parser) post(r *row, record *store.Record) {
 	if record.Post.Draft {
 		wanted, other = other, wanted
 	}
-	if record.Time = wanted; wanted == store.Untimed {
+	record.Time = wanted
+	if wanted == store.Untimed {
 		record.Time = other
 	}
 }
@@ -56,7 +58,8 @@ func (p parser) postState(r *row, post *model.Post) {
 	}
 	if r.has(fieldRevision) {
 		revision, err := strconv.ParseUint(r.values[fieldRevision].text, 10, 52)
-		if post.Revision = int64(revision); err != nil {
+		post.Revision = int64(revision)
+		if err != nil {
 			r.refuse(fieldRevision, "but must be a whole number")
 		}
 	}
@@ -71,7 +74,8 @@ func (p parser) comment(r *row, record *store.Record) {
 	record.CommentID, record.PostID, record.Time = r.id(fieldID), r.id(fieldPost), r.time(fieldCreateTime, p.latest)
 	// The choices are in the order of their states.
 	comment := &model.Comment{ReplyTo: r.optionalID(fieldReplyTo), State: model.CommentState(r.choice(fieldStatus, "published", "taken_down", "deleted"))}
-	if record.Comment = comment; comment.State == model.CommentGone {
+	record.Comment = comment
+	if comment.State == model.CommentGone {
 		record.User = r.optionalUserID(fieldAuthor)
 		return
 	}
@@ -80,7 +84,8 @@ func (p parser) comment(r *row, record *store.Record) {
 		r.check(errors.New("content is required for a comment that is not deleted, and needs a visible character"))
 	}
 	fields := model.CommentFields{Content: &record.Text, Custom: r.custom(), Mentions: &record.Mentions}
-	if r.check(fields.Check()); r.err == nil {
+	r.check(fields.Check())
+	if r.err == nil {
 		fields.Apply(comment)
 	}
 	comment.EditTime = r.optionalTime(fieldEditTime, p.latest)

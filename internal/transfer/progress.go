@@ -12,11 +12,11 @@ import (
 // barStep is the least progress worth the bar's lock and clock.
 const barStep = 1000
 
-// unit is what a bar counts.
-type unit uint8
+// barUnit is what a bar counts.
+type barUnit uint8
 
 const (
-	countItems unit = iota
+	countItems barUnit = iota
 	countBytes
 )
 
@@ -32,7 +32,7 @@ func isTerminal(stream any) bool {
 }
 
 // newBar takes a total of -1 if it is unknown.
-func newBar(w io.Writer, stage string, total int64, counts unit) *bar {
+func newBar(w io.Writer, stage string, total int64, counts barUnit) *bar {
 	if total == 0 || !isTerminal(w) {
 		return nil
 	}

@@ -16,16 +16,16 @@ const (
 	runBytes = 16 << 20
 	// itemBytes is the size of an item in memory.
 	itemBytes = 32
-	// On disk an item's data follows its group, key, place and size.
+	// On disk an item's data follows its group, key, line and size.
 	headerSize = 1 + 8 + 8 + 4
 	bufferSize = 256 << 10
 )
 
-// sortKey orders items by group, then key, then place.
+// sortKey orders items by group, then key, then line.
 type sortKey struct {
 	group uint8
 	key   int64
-	place place
+	line  inputLine
 }
 
 func (a sortKey) compare(b sortKey) int {
@@ -35,7 +35,7 @@ func (a sortKey) compare(b sortKey) int {
 	case a.key != b.key:
 		return cmp.Compare(a.key, b.key)
 	default:
-		return cmp.Compare(a.place, b.place)
+		return cmp.Compare(a.line, b.line)
 	}
 }
 
@@ -85,7 +85,7 @@ func (s *sorter) spill() (err error) {
 	for _, it := range s.items {
 		header := append(out.AvailableBuffer(), it.group)
 		header = binary.LittleEndian.AppendUint64(header, uint64(it.key))
-		header = binary.LittleEndian.AppendUint64(header, uint64(it.place))
+		header = binary.LittleEndian.AppendUint64(header, uint64(it.line))
 		_, _ = out.Write(binary.LittleEndian.AppendUint32(header, it.size))
 		_, _ = out.Write(s.data[it.start:][:it.size])
 	}
@@ -104,8 +104,8 @@ func scratchError(err error) error {
 	return fmt.Errorf("sorting the input in the temporary folder, which TMPDIR names: %w", err)
 }
 
-// seal ends the adding, and gives back the memory that it took.
-func (s *sorter) seal() error {
+// finish ends the adding, and gives back the memory that it took.
+func (s *sorter) finish() error {
 	err := s.spill()
 	s.items, s.data = nil, nil
 	return err

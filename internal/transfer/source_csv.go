@@ -34,7 +34,8 @@ func (c *csvRows) read() (cells []string, line int, err error) {
 		return nil, fault.StartLine, fmt.Errorf(`%w; a cell that holds a " must be in quotes, with each " inside doubled`, fault.Err)
 	}
 	c.written = bytes.Trim(c.input.pending.Next(int(c.rows.InputOffset()-start)), "\n")
-	if line = c.input.lines + 1; len(cells) > 0 {
+	line = c.input.lines + 1
+	if len(cells) > 0 {
 		line, _ = c.rows.FieldPos(0)
 	}
 	return cells, line, err

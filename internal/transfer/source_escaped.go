@@ -37,7 +37,8 @@ func newEscapedRows(text io.Reader, dialect string) *escapedRows {
 }
 
 func (e *escapedRows) read() (cells []string, line int, err error) {
-	if e.line++; !e.lines.Scan() {
+	e.line++
+	if !e.lines.Scan() {
 		return nil, e.line, endOfLines(e.lines)
 	}
 	text := e.lines.Text()
@@ -62,7 +63,8 @@ func unescape(text string) (string, error) {
 		if !found && plain.Len() == 0 {
 			return text, nil
 		}
-		if plain.WriteString(before); !found {
+		plain.WriteString(before)
+		if !found {
 			return plain.String(), nil
 		}
 		if after == "" || strings.IndexByte(escapeLetters, after[0]) < 0 {

@@ -36,7 +36,7 @@ type tableSource struct {
 	// columns is nil until the header has been read.
 	columns []field
 	// tabs is set if the table has tabs and no --dialect.
-	tabs *tabDoubt
+	tabs *dialectCheck
 }
 
 // newTableSource looks in head, the start of the text, for the header, which also shows the separator.
@@ -74,8 +74,9 @@ func (s *tableSource) split(text io.Reader, separator rune, padded bool) {
 		return
 	}
 	rows := newCSVRows(text, separator, padded)
-	if s.rows = rows; separator == '\t' && s.dialect == "" {
-		s.tabs = &tabDoubt{rows: rows}
+	s.rows = rows
+	if separator == '\t' && s.dialect == "" {
+		s.tabs = &dialectCheck{rows: rows}
 	}
 }
 
@@ -96,7 +97,7 @@ func (s *tableSource) nextRow(r *row) (int, error) {
 		case slices.ContainsFunc(cells, func(cell string) bool { return !utf8.ValidString(cell) }):
 			return line, errNotUnicode
 		case s.tabs != nil:
-			s.tabs.weigh(cells, s.columns, line)
+			s.tabs.inspect(cells, s.columns, line)
 		}
 		if s.columns == nil {
 			if err := s.readHeader(cells); err != nil {

@@ -39,7 +39,7 @@ func read(name, text string, opts ImportOptions) (string, error) {
 			record, err = in.parser.record(&r)
 		}
 		if err != nil {
-			return "", in.fault(place(line), err)
+			return "", in.fault(inputLine(line), err)
 		}
 		var e jsonl.Encoder
 		record = unpackRecord(packRecord(nil, &record))

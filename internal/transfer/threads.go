@@ -12,10 +12,10 @@ import (
 // threadHeader is the size of a comment's id and its parent's, which precede its record in input.threads.
 const threadHeader = 16
 
-func (in *input) addToThread(record *store.Record, at place) error {
+func (in *input) addToThread(record *store.Record, at inputLine) error {
 	in.packed = binary.LittleEndian.AppendUint64(in.packed[:0], uint64(record.CommentID))
 	in.packed = packRecord(binary.LittleEndian.AppendUint64(in.packed, uint64(record.Comment.ReplyTo)), record)
-	return in.threads.add(sortKey{key: record.PostID, place: at}, in.packed)
+	return in.threads.add(sortKey{key: record.PostID, line: at}, in.packed)
 }
 
 // thread holds the ids of one post's comments in the input.
@@ -23,7 +23,7 @@ type thread map[int64]threadNode
 
 type threadNode struct {
 	parent int64
-	at     place
+	at     inputLine
 	// level is one more than the number of its ancestors in the input. It is zero until it is known,
 	// and onPath while it is being found.
 	level int64
@@ -41,12 +41,12 @@ func (c *checker) orderThreads(ctx context.Context) error {
 		for ; !ids.done && ids.key.key == post; ids.advance() {
 			id, parent := int64(binary.LittleEndian.Uint64(ids.data)), int64(binary.LittleEndian.Uint64(ids.data[8:]))
 			if _, repeated := nodes[id]; !repeated {
-				nodes[id] = threadNode{parent: parent, at: ids.key.place}
+				nodes[id] = threadNode{parent: parent, at: ids.key.line}
 			}
 		}
 		firstKey := lastKey
 		for ; !texts.done && texts.key.key == post; texts.advance() {
-			key := sortKey{uint8(store.KindComment), firstKey + c.levelOf(nodes, int64(binary.LittleEndian.Uint64(texts.data))), texts.key.place}
+			key := sortKey{uint8(store.KindComment), firstKey + c.levelOf(nodes, int64(binary.LittleEndian.Uint64(texts.data))), texts.key.line}
 			lastKey = max(lastKey, key.key)
 			if err := c.records.add(key, texts.data[threadHeader:]); err != nil {
 				return err

@@ -28,7 +28,8 @@ func (s *sender) deliver(ctx context.Context) error {
 		waiting, cancel := context.WithTimeout(ctx, idleTime)
 		read, err := follower.Next(waiting, size)
 		over := waiting.Err() != nil
-		if cancel(); err != nil && !over {
+		cancel()
+		if err != nil && !over {
 			return err
 		} else if len(read) == 0 {
 			return nil
@@ -38,7 +39,8 @@ func (s *sender) deliver(ctx context.Context) error {
 			follower, size = s.events.Follow(cursorOf(s.snapshot())), refused
 			continue
 		}
-		if size = readSize; len(read) < readSize {
+		size = readSize
+		if len(read) < readSize {
 			sleep(ctx, gatherPause)
 		}
 	}

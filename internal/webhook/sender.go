@@ -61,7 +61,7 @@ func (s *sender) moveTo(c events.Cursor) {
 func (s *sender) run(ctx context.Context) {
 	defer s.endpoint.client.CloseIdleConnections()
 	for failing := false; ctx.Err() == nil; {
-		err := s.takeTurn(ctx)
+		err := s.sendOnce(ctx)
 		if err != nil && ctx.Err() == nil {
 			if !failing {
 				s.logger.Warn("a webhook's sender was interrupted, and will go on from its saved progress", "error", err)
@@ -72,8 +72,8 @@ func (s *sender) run(ctx context.Context) {
 	}
 }
 
-// takeTurn waits for the end of another node's lease, or else for events, and sends them.
-func (s *sender) takeTurn(ctx context.Context) error {
+// sendOnce waits for the end of another node's lease, or else for events, and sends them.
+func (s *sender) sendOnce(ctx context.Context) error {
 	row, err := s.load(ctx, s.started.UnixMicro())
 	if err != nil {
 		return err
@@ -95,7 +95,7 @@ func (s *sender) takeTurn(ctx context.Context) error {
 	if err := s.resume(ctx); err != nil {
 		return err
 	}
-	return s.hold(ctx, leased)
+	return s.deliverUnderLease(ctx, leased)
 }
 
 // load reads the endpoint's row. If that is missing, as in an older backup, it makes one that
@@ -139,9 +139,9 @@ func (s *sender) resume(ctx context.Context) error {
 	return err
 }
 
-// hold renews the lease while deliveries go on, however long one of them hangs, and then gives it up.
+// deliverUnderLease renews the lease while deliveries go on, however long one of them hangs, and then gives it up.
 // Sending stops when the lease may have ended, even if a slow database has yet to say so.
-func (s *sender) hold(ctx context.Context, leased time.Time) error {
+func (s *sender) deliverUnderLease(ctx context.Context, leased time.Time) error {
 	sending, stop := context.WithCancel(ctx)
 	defer stop()
 	expiry := time.AfterFunc(leaseLength-time.Since(leased), stop)

@@ -31,7 +31,7 @@ func (w *Writer) writeBatches(queue <-chan *command) {
 			select {
 			case cmd := <-queue:
 				waiting = group.gather(queue, cmd)
-			case <-w.life.Done():
+			case <-w.ctx.Done():
 				return
 			}
 		}
@@ -54,13 +54,13 @@ func (w *Writer) lockEarly() *store.Tx {
 	if w.store.Embedded() || w.store.LockWait() < longWait {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(w.life, patience)
+	ctx, cancel := context.WithTimeout(w.ctx, writeTimeout)
 	defer cancel()
 	tx, _ := w.store.Begin(ctx, func(*store.Tx) {}) // The batch tries again, and reports a failure.
 	return tx
 }
 
-// requests counts the commands that are not a job's, which would make a lone client look like two.
+// requests counts the commands that have a caller. Counting a job's too would make one client look like two.
 func requests(batch []*command) (count int) {
 	for _, cmd := range batch {
 		if cmd.caller != nil {
@@ -108,8 +108,8 @@ func nextBatch(waiting []*command) (batch, later []*command) {
 	return batch, later
 }
 
-// commit answers the commands, but for those that it postpones. A batch that one of its commands
-// spoils is halved until the fault is down to that command. locked may be nil.
+// commit runs a batch and answers its commands, except for those that it postpones. If the database
+// rejects the batch or a rule panics, it is halved until the command at fault is alone. locked may be nil.
 func (w *Writer) commit(batch []*command, locked *store.Tx) (postponed []*command) {
 	if locked != nil {
 		defer locked.Close()
@@ -117,13 +117,13 @@ func (w *Writer) commit(batch []*command, locked *store.Tx) (postponed []*comman
 	if len(batch) == 0 {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(w.life, patience)
+	ctx, cancel := context.WithTimeout(w.ctx, writeTimeout)
 	defer cancel()
 	var (
 		decided []*command
 		commit  tier.Commit
 	)
-	err := guard(func() error {
+	err := catchPanic(func() error {
 		attempt := func() (err error) {
 			for range 2 {
 				decided, postponed, commit, err = transact(ctx, w.store, locked, batch)
@@ -218,7 +218,8 @@ func (s *state) decideAll(batch []*command) (decided, postponed []*command) {
 			s.Missed, postponed = false, append(postponed, cmd)
 			continue
 		}
-		if cmd.err, s.actor, decided = refusal, cmd.caller, append(decided, cmd); refusal != nil {
+		cmd.err, s.actor, decided = refusal, cmd.caller, append(decided, cmd)
+		if refusal != nil {
 			events = nil
 		}
 		s.derive(events...)
@@ -228,9 +229,9 @@ func (s *state) decideAll(batch []*command) (decided, postponed []*command) {
 
 // acknowledge answers the commands once this node's reads show their commit.
 func (w *Writer) acknowledge(decided []*command, commit tier.Commit) {
-	ctx, cancel := context.WithTimeout(w.life, patience)
+	ctx, cancel := context.WithTimeout(w.ctx, writeTimeout)
 	defer cancel()
-	err := guard(func() error {
+	err := catchPanic(func() error {
 		if len(commit.Changes) == 0 {
 			// A command that found its work done may have seen another node's commit, which reads here must show too.
 			return outage(w.cache.Await(ctx, commit.Position))

@@ -26,7 +26,7 @@ func (e caseEvent) derive(s *state) {
 	} else {
 		s.Cases.Put(thing, e.after)
 	}
-	s.move(e.before.Places(), e.after.Places())
+	s.moveEntries(e.before.Places(), e.after.Places())
 	s.Emit(model.CaseChanged(thing))
 }
 
@@ -37,8 +37,8 @@ func (s *state) wantToClose(about model.Case) {
 	}
 }
 
-// closeCase closes the reports that are loaded. Any others cease to count at once, and a job closes
-// them. So it takes no longer for a hundred thousand than for a hundred.
+// closeCase closes a case's reports if wantToClose loaded them. A larger case is only marked as closing:
+// its reports stop counting at once, and a job closes them. So the write is short however many there are.
 func (s *state) closeCase(about model.Case) (events []event) {
 	if about.Open == 0 {
 		return nil
@@ -61,21 +61,22 @@ func (w *Writer) closeChunk(ctx context.Context, closing model.Case) error {
 	if err != nil {
 		return err
 	} else if len(left) > 0 {
-		return w.chunk(ctx, forEach(left, (*state).wantReportRow, func(s *state, r model.Report) []event { return s.closeReport(r, true) }))
+		return w.runChunk(ctx, forEach(left, (*state).wantReportRow, func(s *state, r model.Report) []event { return s.closeReport(r, true) }))
 	}
-	return w.chunk(ctx, forEach([]int64{closing.Thing}, func(s *state, thing int64) { s.Cases.Want(thing) }, func(s *state, thing int64) []event {
+	return w.runChunk(ctx, forEach([]int64{closing.Thing}, func(s *state, thing int64) { s.Cases.Want(thing) }, func(s *state, thing int64) []event {
 		before, _ := s.Cases.Get(thing)
 		return eventIf(before.Closing == closing.Closing, caseEvent{before, model.Case{Subject: before.Subject, Open: before.Open}})
 	}))
 }
 
-// closeFiled closes the reports that a suspended user filed, and gives the position of the last
-// write, or else the one that it is given. Only earlier releases and imports leave more than one chunk.
+// closeFiled closes the reports that a suspended user filed. It returns the position of its last write,
+// or the given one if it wrote nothing. Only earlier releases and imports leave more than one chunk.
 func (w *Writer) closeFiled(ctx context.Context, c *model.Caller, reporter int64, position tier.Position) (tier.Position, error) {
 	for {
-		reading, cancel := context.WithTimeout(ctx, patience)
+		reading, cancel := context.WithTimeout(ctx, writeTimeout)
 		some, err := w.store.ReportsIn(reading, model.FiledList(reporter), nil, chunkReports)
-		if cancel(); err != nil || len(some) == 0 {
+		cancel()
+		if err != nil || len(some) == 0 {
 			return position, outage(err)
 		}
 		position, err = w.do(ctx, c, rule[none]{

@@ -43,11 +43,11 @@ func (d Drift) String() string {
 }
 
 // Check recounts every thing's counts, every user's totals and the stored sizes of lists. It reports
-// each drift, and with repair mends it. It returns the number of posts. It is safe beside running nodes.
+// each drift, and with repair corrects it. It returns the number of posts. It is safe beside running nodes.
 func Check(ctx context.Context, s *store.Store, repair bool, report func(Drift)) (checked int, err error) {
 	c := checker{store: s, report: report}
 	if repair {
-		c.mend = func(ctx context.Context, cmd *command) error {
+		c.repair = func(ctx context.Context, cmd *command) error {
 			defer time.Sleep(yieldTime)
 			_, _, _, err := transact(ctx, s, nil, []*command{cmd})
 			return err
@@ -58,7 +58,7 @@ func Check(ctx context.Context, s *store.Store, repair bool, report func(Drift))
 
 // recount is Check for the background.
 func (w *Writer) recount(ctx context.Context, pause time.Duration) error {
-	c := checker{store: w.store, mend: w.chunk, pause: pause, report: func(d Drift) { w.logger.Warn("correcting a count", "drift", d.String()) }}
+	c := checker{store: w.store, repair: w.runChunk, pause: pause, report: func(d Drift) { w.logger.Warn("correcting a count", "drift", d.String()) }}
 	_, err := c.run(ctx)
 	return err
 }
@@ -67,12 +67,12 @@ func (w *Writer) recount(ctx context.Context, pause time.Duration) error {
 type checker struct {
 	store  *store.Store
 	report func(Drift)
-	// mend is nil if nothing is to be changed.
-	mend  func(context.Context, *command) error
-	pause time.Duration
-	// unmended holds, for each author, the error in their posts' counts that was found and left. It
+	// repair is nil if nothing is to be changed.
+	repair func(context.Context, *command) error
+	pause  time.Duration
+	// unrepaired holds, for each author, the error in their posts' counts that was found and left. It
 	// is taken off the sum of those counts, so that one wrong count is not blamed on the totals too.
-	unmended map[int64]model.Totals
+	unrepaired map[int64]model.Totals
 }
 
 // counter is what a snapshot and a transaction both can count.
@@ -91,7 +91,7 @@ type counter interface {
 
 // run takes posts first, because totals are sums of their counts.
 func (c *checker) run(ctx context.Context) (posts int, err error) {
-	c.unmended = map[int64]model.Totals{}
+	c.unrepaired = map[int64]model.Totals{}
 	if posts, err = c.walk(ctx, c.store.PostIDs, c.checkThings(postMiscounts)); err != nil {
 		return posts, err
 	}
@@ -121,14 +121,14 @@ func (c *checker) walk(ctx context.Context, page func(context.Context, int64, in
 	}
 }
 
-// mendTotals, like each command that repairs, counts again under the lock.
-func mendTotals(user int64) *command {
+// repairTotals, like each command that repairs, counts again under the lock.
+func repairTotals(user int64) *command {
 	count := func(ctx context.Context, db store.Reader) ([]userTotals, error) {
 		return recountUsers(ctx, db, []int64{user})
 	}
 	return changeAfter(count, func(s *state, found []userTotals) {
 		for _, u := range found {
-			s.gain(user, u.actual.Minus(u.stored))
+			s.addTotals(user, u.actual.Minus(u.stored))
 		}
 	})
 }
@@ -138,7 +138,7 @@ type userTotals struct {
 	stored, actual model.Totals
 }
 
-// recountUsers derives the totals of those users who are not erased afresh, as events do bit by bit.
+// recountUsers derives the totals of those users who are not erased afresh, as events do one change at a time.
 func recountUsers(ctx context.Context, db counter, nums []int64) (users []userTotals, err error) {
 	profiles, err := db.Profiles(ctx, nums)
 	if err != nil {
@@ -179,15 +179,15 @@ func (c *checker) checkUsers(ctx context.Context, nums []int64) error {
 		return err
 	}
 	for _, u := range users {
-		actual := u.actual.Minus(c.unmended[u.Num])
+		actual := u.actual.Minus(c.unrepaired[u.Num])
 		if actual == u.stored {
 			continue
 		}
 		for i, name := range strings.Split(model.TotalNames, ", ") {
 			c.compare(Drift{User: u.ID, Field: name, Stored: *u.stored.Numbers()[i], Actual: *actual.Numbers()[i]})
 		}
-		if c.mend != nil {
-			if err := c.mend(ctx, mendTotals(u.Num)); err != nil {
+		if c.repair != nil {
+			if err := c.repair(ctx, repairTotals(u.Num)); err != nil {
 				return err
 			}
 		}

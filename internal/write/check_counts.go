@@ -74,7 +74,8 @@ func keepWrong(ctx context.Context, db counter, all []miscount) (wrong []miscoun
 		actual := reactions[m.num]
 		// Active can't be counted: it outlasts the comments that set it.
 		actual.Comments, actual.Active = m.actual.Comments, stored[m.thing].Active
-		if m.stored, m.actual = stored[m.thing], actual; m.stored != m.actual {
+		m.stored, m.actual = stored[m.thing], actual
+		if m.stored != m.actual {
 			wrong = append(wrong, m)
 		}
 	}
@@ -98,35 +99,36 @@ func (c *checker) checkThings(find miscounter) func(context.Context, []int64) er
 				c.compare(Drift{Post: max(m.thing, 0), Comment: max(-m.thing, 0), Field: field, Stored: int64(stored), Actual: int64(actual)})
 			}
 			for kind := range max(m.stored.Kinds(), m.actual.Kinds()) {
-				compare(site.KindName(kind)+pick(kind <= model.Fav, "s", ""), m.stored.Of(kind), m.actual.Of(kind))
+				compare(site.KindName(kind)+ifElse(kind <= model.Fav, "s", ""), m.stored.Of(kind), m.actual.Of(kind))
 			}
-			if compare("comments", m.stored.Comments, m.actual.Comments); c.mend != nil {
-				return c.mend(ctx, mendCounts(m.thing, find))
+			compare("comments", m.stored.Comments, m.actual.Comments)
+			if c.repair != nil {
+				return c.repair(ctx, repairCounts(m.thing, find))
 			}
 			author := m.access.Author
-			c.unmended[author] = c.unmended[author].Plus(m.access.Received(m.stored)).Minus(m.access.Received(m.actual))
+			c.unrepaired[author] = c.unrepaired[author].Plus(m.access.Received(m.stored)).Minus(m.access.Received(m.actual))
 			return nil
 		})
 	}
 }
 
-// mendCounts leaves the author's totals to their own check, since they may have been right.
-func mendCounts(thing int64, find miscounter) *command {
+// repairCounts leaves the author's totals to their own check, since they may have been right.
+func repairCounts(thing int64, find miscounter) *command {
 	count := func(ctx context.Context, db store.Reader) ([]miscount, error) {
 		return find(ctx, db, []int64{max(thing, -thing)})
 	}
 	cmd := changeAfter(count, func(s *state, wrong []miscount) {
 		for _, m := range wrong {
-			s.recount(thing, func(model.Counts) model.Counts { return m.actual })
+			s.updateCounts(thing, func(model.Counts) model.Counts { return m.actual })
 			// This undoes what the line above added to the totals.
-			s.gain(m.access.Author, m.access.Received(m.stored).Minus(m.access.Received(m.actual)))
+			s.addTotals(m.access.Author, m.access.Received(m.stored).Minus(m.access.Received(m.actual)))
 		}
 	})
 	cmd.load = func(s *state) { s.wantCounts(thing) }
 	return cmd
 }
 
-// wrongSizes returns, for each of the lists whose stored size is wrong, that and its length.
+// wrongSizes returns a Drift for each list whose stored size differs from its number of entries.
 func wrongSizes(ctx context.Context, db counter, lists []model.List) (wrong []Drift, err error) {
 	stored, err := db.ListSizes(ctx, lists)
 	if err != nil {
@@ -155,19 +157,21 @@ func (c *checker) checkSizes(ctx context.Context) error {
 			return err
 		}
 		for _, drift := range wrong {
-			if c.report(drift); c.mend != nil {
-				if err := c.mend(ctx, mendSize(drift.List)); err != nil {
+			c.report(drift)
+			if c.repair != nil {
+				if err := c.repair(ctx, repairSize(drift.List)); err != nil {
 					return err
 				}
 			}
 		}
-		if after, err = lists[len(lists)-1], sleep(ctx, c.pause); err != nil {
+		after, err = lists[len(lists)-1], sleep(ctx, c.pause)
+		if err != nil {
 			return err
 		}
 	}
 }
 
-func mendSize(list model.List) *command {
+func repairSize(list model.List) *command {
 	count := func(ctx context.Context, db store.Reader) ([]Drift, error) {
 		return wrongSizes(ctx, db, []model.List{list})
 	}

@@ -34,7 +34,7 @@ func (w *Writer) CleanUpNow(ctx context.Context) error {
 		// In turn, so that a user with much to remove doesn't keep the others waiting.
 		if err := cmp.Or(
 			each(ctx, erased, w.eraseChunk), w.purgeChunk(ctx, purges), each(ctx, cases, w.closeChunk),
-			each(ctx, spaces, w.settleSpace), each(ctx, moves, w.finishMove),
+			each(ctx, spaces, w.finishSpaceChange), each(ctx, moves, w.finishMove),
 		); err != nil {
 			return err
 		}
@@ -70,7 +70,7 @@ func (w *Writer) removeChunk(ctx context.Context, removals ...removal) (finished
 		if cmd, err := find(); err != nil {
 			return false, err
 		} else if cmd != nil {
-			return false, w.chunk(ctx, cmd)
+			return false, w.runChunk(ctx, cmd)
 		}
 	}
 	return true, nil
@@ -96,7 +96,7 @@ func (w *Writer) purgeChunk(ctx context.Context, purges []store.Purge) error {
 	if len(done) == 0 {
 		return nil
 	}
-	return w.chunk(ctx, change(func(s *state) {
+	return w.runChunk(ctx, change(func(s *state) {
 		for _, id := range done {
 			s.Purges.Delete(id)
 		}
@@ -152,7 +152,7 @@ func (w *Writer) eraseChunk(ctx context.Context, user int64) error {
 	if !finished {
 		return err
 	}
-	return w.chunk(ctx, change(func(s *state) {
+	return w.runChunk(ctx, change(func(s *state) {
 		s.Profiles.Delete(user)
 		s.Totals.Delete(user)
 		s.Emit(model.StandingChanged(user))
@@ -190,7 +190,7 @@ func upToChunkBytes[T any](items []T, size func(T) int64) []T {
 
 // discardUploads stops at a megabyte of staged text too.
 func discardUploads(uploads []store.Upload) *command {
-	uploads = upToChunkBytes(uploads, func(u store.Upload) int64 { return pick(u.State == store.UploadText, u.Size, 0) })
+	uploads = upToChunkBytes(uploads, func(u store.Upload) int64 { return ifElse(u.State == store.UploadText, u.Size, 0) })
 	return forEach(uploads, func(s *state, u store.Upload) { s.Uploads.Want(u.Key) }, func(s *state, u store.Upload) []event {
 		current, found := s.Uploads.Get(u.Key)
 		return eventIf(found, discard(current))

@@ -15,9 +15,9 @@ import (
 const (
 	// maxQueued bounds the commands that wait for a batch. More are turned away.
 	maxQueued = 4096
-	// patience is how long a command may take, queueing included. It outlasts a frozen node's hold
-	// on the lock, and still reports an outage within five seconds.
-	patience = 4500 * time.Millisecond
+	// writeTimeout is how long a command may take, queueing included. It is longer than a frozen node
+	// can hold the lock, and short enough to report an outage within five seconds.
+	writeTimeout = 4500 * time.Millisecond
 )
 
 var (
@@ -32,17 +32,19 @@ func outage(err error) error { return model.Outage(model.ReasonDatabaseUnavailab
 // A rule is one kind of write, with a result of type T. Neither of its functions does I/O, and both
 // may run again.
 type rule[T any] struct {
-	// load wants the rows that decide and its events will read. It is called after each round trip
-	// until nothing more is wanted, so it can follow one row to the next. me.Num is zero at first.
+	// load names, by calling Want, the rows that decide and its events will read. It is called again
+	// after each round trip, until it wants nothing new. So it can use a row that has arrived to name
+	// the next, such as a post's author. me.Num is zero until the caller's own row has arrived.
 	load func(s *state, me store.User)
 	// decide gives events or a refusal. It changes no row, and sees the commands before it in its batch.
 	decide func(s *state, me actor) (T, []event, error)
-	// size is the bytes of text that the write brings. owner, for a write with no caller, is whose they are.
+	// size is the bytes of text that the write adds. They count against the caller's share of a batch,
+	// or against owner's if there is no caller.
 	size  int
 	owner int64
 	// forSuspended lets a suspended caller through.
 	forSuspended bool
-	// removal marks a write that frees more space than it takes.
+	// removal marks a write that frees more space than it takes, and so may run on a full disk.
 	removal bool
 }
 
@@ -57,14 +59,14 @@ type actor struct {
 	isNew  bool
 }
 
-// viewer leaves out a service's wider sight, which is for reading.
+// viewer leaves Service unset: a service can read every post, but writes only where a moderator could.
 func (a actor) viewer() model.Viewer { return model.Viewer{Num: a.Num, Moderator: a.caller.Moderator} }
 
 // A command is one write on its way through a batch.
 type command struct {
 	// caller is nil for a job, and for an upload, which its ticket vouches for.
 	caller *model.Caller
-	// user is whose share of a batch the size bytes of text take.
+	// user names whose share of a batch size counts against.
 	user    string
 	size    int
 	removal bool
@@ -151,7 +153,7 @@ func (w *Writer) submit(ctx context.Context, cmd *command) (tier.Position, error
 		return tier.Position{}, errOverloaded
 	}
 	defer cmd.abandoned.Store(true)
-	timeout := time.NewTimer(patience)
+	timeout := time.NewTimer(writeTimeout)
 	defer timeout.Stop()
 	select {
 	case <-cmd.done:
@@ -160,14 +162,14 @@ func (w *Writer) submit(ctx context.Context, cmd *command) (tier.Position, error
 		return tier.Position{}, errTimeout
 	case <-ctx.Done():
 		return tier.Position{}, outage(ctx.Err())
-	case <-w.life.Done():
+	case <-w.ctx.Done():
 		return tier.Position{}, errClosed
 	}
 }
 
-// ask is run for a rule that gives no events. It reads a snapshot, and leaves the lock to writers.
-func ask[T any](ctx context.Context, w *Writer, c *model.Caller, r rule[T]) (result T, position tier.Position, err error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// runReadOnly is run for a rule that gives no events. It reads a snapshot, and leaves the lock to writers.
+func runReadOnly[T any](ctx context.Context, w *Writer, c *model.Caller, r rule[T]) (result T, position tier.Position, err error) {
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
 	cmd := r.command(c, &result)
 	position, err = w.store.Inspect(ctx, func(ctx context.Context, tx *store.Tx) error {

@@ -9,7 +9,8 @@ import (
 // wantCommentRow wants what an event about a comment reads.
 func (s *state) wantCommentRow(c model.Comment) {
 	s.wantCounts(c.Thing())
-	if s.wantCounts(c.Post); c.Root != 0 {
+	s.wantCounts(c.Post)
+	if c.Root != 0 {
 		s.wantCounts(model.CommentThing(c.Root))
 	}
 }
@@ -32,10 +33,10 @@ func (e commentEvent) derive(s *state) {
 		s.Counts.AssumeAbsent(c.Thing())
 	}
 	counts, _ := s.Counts.Get(c.Thing())
-	s.move(e.before.Places(counts), e.after.Places(counts))
+	s.moveEntries(e.before.Places(counts), e.after.Places(counts))
 	s.Emit(model.CommentChanged(c.ID))
 	if e.before != nil {
-		s.gain(e.before.Author, model.Totals{TextBytes: -e.before.Size})
+		s.addTotals(e.before.Author, model.Totals{TextBytes: -e.before.Size})
 	}
 	if e.after == nil {
 		s.Comments.Delete(c.ID)
@@ -43,7 +44,7 @@ func (e commentEvent) derive(s *state) {
 		s.setCounts(c.Thing(), counts, model.Counts{})
 		return
 	}
-	s.gain(c.Author, model.Totals{TextBytes: c.Size})
+	s.addTotals(c.Author, model.Totals{TextBytes: c.Size})
 	s.Comments.Put(c.ID, *c)
 	s.CommentHeads.Put(c.ID, *c)
 	e.count(s)
@@ -55,19 +56,20 @@ func (e commentEvent) derive(s *state) {
 // count changes the counts of the comment's post and root.
 func (e commentEvent) count(s *state) {
 	c := e.after
-	added := step(e.before != nil && e.before.State == model.CommentPublic, c.State == model.CommentPublic)
+	added := delta(e.before != nil && e.before.State == model.CommentPublic, c.State == model.CommentPublic)
 	if added == 0 {
 		return
 	}
-	s.recount(c.Post, func(counts model.Counts) model.Counts {
-		if counts.Comments = plus(counts.Comments, added); e.before == nil {
+	s.updateCounts(c.Post, func(counts model.Counts) model.Counts {
+		counts.Comments = addToCount(counts.Comments, added)
+		if e.before == nil {
 			counts.Active = max(counts.Active, c.CreateTime)
 		}
 		return counts
 	})
 	if c.Root != 0 {
-		s.recount(model.CommentThing(c.Root), func(counts model.Counts) model.Counts {
-			counts.Comments = plus(counts.Comments, added)
+		s.updateCounts(model.CommentThing(c.Root), func(counts model.Counts) model.Counts {
+			counts.Comments = addToCount(counts.Comments, added)
 			return counts
 		})
 	}

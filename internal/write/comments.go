@@ -26,7 +26,7 @@ type CreatedComment struct {
 
 // CreateComment comments on a post, in reply to a comment unless replyTo is zero. The key is as for [Writer.CreatePost].
 func (w *Writer) CreateComment(ctx context.Context, c *model.Caller, post, replyTo int64, fields model.CommentFields, idempotencyKey string) (CreatedComment, tier.Position, error) {
-	if err := cmp.Or(fields.Check(), pick(fields.Content != nil && model.HasVisible(*fields.Content), nil, errNoContent)); err != nil {
+	if err := cmp.Or(fields.Check(), ifElse(fields.Content != nil && model.HasVisible(*fields.Content), nil, errNoContent)); err != nil {
 		return CreatedComment{}, tier.Position{}, err
 	}
 	receipt, err := newReceipt(idempotencyKey, fields, post, replyTo)
@@ -42,7 +42,7 @@ func createComment(template model.Comment, mentions *[]string, receipt receipt) 
 	return rule[CreatedComment]{
 		size: int(template.Size) + mentionsSize(mentions),
 		load: func(s *state, me store.User) {
-			s.wantPostID()
+			s.wantThingID()
 			s.Profiles.Want(me.Num)
 			s.Totals.Want(me.Num)
 			s.wantHead(me, template.Post)
@@ -66,15 +66,15 @@ func createComment(template model.Comment, mentions *[]string, receipt receipt) 
 				return CreatedComment{}, nil, err
 			}
 			parent, err := s.parentOf(me, &c)
-			if err = cmp.Or(pick(head.Lock == model.Unlocked, nil, errLocked), err, s.checkQuota(me.Num, c.Size)); err != nil {
+			if err = cmp.Or(ifElse(head.Lock == model.Unlocked, nil, errLocked), err, s.checkQuota(me.Num, c.Size)); err != nil {
 				return CreatedComment{}, nil, err
 			}
 			if mentions != nil {
-				c.Mentions = s.mentioned(*mentions)
+				c.Mentions = s.userNums(*mentions)
 			}
-			c.ID, c.Num, c.Author, c.CreateTime = s.nextPostID(), s.nextPostNum(), me.Num, s.nextTime()
+			c.ID, c.Num, c.Author, c.CreateTime = s.nextThingID(), s.nextThingNum(), me.Num, s.nextTime()
 			events := receipt.keep([]event{commentEvent{after: &c}}, me, c.Thing())
-			return CreatedComment{c.ID, &c, s.rowOf(me).Profile()}, s.tellOfComment(events, &c, head, parent.Author), nil
+			return CreatedComment{c.ID, &c, s.rowOf(me).Profile()}, s.notifyOfComment(events, &c, head, parent.Author), nil
 		},
 	}
 }
@@ -97,28 +97,29 @@ func (s *state) parentOf(me actor, c *model.Comment) (target, error) {
 	return parent, nil
 }
 
-// tellOfComment appends one notification for each who is answered, mentioned or the post's author.
-func (s *state) tellOfComment(events []event, c *model.Comment, post store.Head, answered int64) []event {
-	told := append(make([]int64, 0, 4), 0)
-	tell := func(kind model.NotificationKind, user int64) {
-		if !slices.Contains(told, user) {
-			told = append(told, user)
-			events = s.tellOnce(events, model.Notification{NotificationKey: kind.For(user, c.Num), Post: c.Post, Comment: c.ID}, c.Author)
+// notifyOfComment notifies the author of the comment that is answered, the mentioned users and the
+// post's author. Each gets only the first of those that applies.
+func (s *state) notifyOfComment(events []event, c *model.Comment, post store.Head, answered int64) []event {
+	notified := append(make([]int64, 0, 4), 0) // Zero stands for nobody.
+	notify := func(kind model.NotificationKind, user int64) {
+		if !slices.Contains(notified, user) {
+			notified = append(notified, user)
+			events = s.notifyNew(events, model.Notification{NotificationKey: kind.For(user, c.Num), Post: c.Post, Comment: c.ID}, c.Author)
 		}
 	}
-	tell(model.NotifyReply, answered)
+	notify(model.NotifyReply, answered)
 	for _, user := range c.Mentions {
 		if s.mayMention(c.Author, user, post.Access) {
-			tell(model.NotifyMention, user)
+			notify(model.NotifyMention, user)
 		}
 	}
-	tell(model.NotifyComment, post.Author)
+	notify(model.NotifyComment, post.Author)
 	return events
 }
 
 // EditComment sets those of the fields of the caller's comment that are given.
 func (w *Writer) EditComment(ctx context.Context, c *model.Caller, id int64, fields model.CommentFields) (tier.Position, error) {
-	if err := cmp.Or(fields.Check(), pick(fields.Content == nil || model.HasVisible(*fields.Content), nil, errNoContent)); err != nil {
+	if err := cmp.Or(fields.Check(), ifElse(fields.Content == nil || model.HasVisible(*fields.Content), nil, errNoContent)); err != nil {
 		return tier.Position{}, err
 	}
 	kinds := []model.NotificationKind{model.NotifyReply, model.NotifyMention, model.NotifyComment}
@@ -133,13 +134,14 @@ func (w *Writer) EditComment(ctx context.Context, c *model.Caller, id int64, fie
 		},
 		decide: func(s *state, me actor) (none, []event, error) {
 			t, err := s.visibleTarget(me, model.CommentThing(id), false)
-			if err = cmp.Or(err, pick(t.Author == me.Num, nil, errNotOwnComment), pick(t.head.Lock == model.Unlocked, nil, errLocked)); err != nil {
+			if err = cmp.Or(err, ifElse(t.Author == me.Num, nil, errNotOwnComment), ifElse(t.head.Lock == model.Unlocked, nil, errLocked)); err != nil {
 				return none{}, nil, err
 			}
 			before, _ := s.Comments.Get(id)
 			after := before
-			if fields.Apply(&after); fields.Mentions != nil {
-				after.Mentions = s.mentioned(*fields.Mentions)
+			fields.Apply(&after)
+			if fields.Mentions != nil {
+				after.Mentions = s.userNums(*fields.Mentions)
 			}
 			if after.Content != before.Content || after.Custom != before.Custom {
 				after.EditTime = max(s.now.UnixMicro(), before.CreateTime, before.EditTime+1)
@@ -147,10 +149,10 @@ func (w *Writer) EditComment(ctx context.Context, c *model.Caller, id int64, fie
 				return none{}, nil, nil
 			}
 			events := []event{commentEvent{&before, &after}}
-			for _, user := range pick(fields.Mentions != nil, after.Mentions, nil) {
-				told := slices.ContainsFunc(kinds, func(kind model.NotificationKind) bool { return s.told(kind.For(user, t.num)) })
-				if !told && s.mayMention(me.Num, user, t.head.Access) {
-					events = s.tellOnce(events, model.Notification{NotificationKey: model.NotifyMention.For(user, t.num), Post: t.Post, Comment: id}, me.Num)
+			for _, user := range ifElse(fields.Mentions != nil, after.Mentions, nil) {
+				notified := slices.ContainsFunc(kinds, func(kind model.NotificationKind) bool { return s.hasNotification(kind.For(user, t.num)) })
+				if !notified && s.mayMention(me.Num, user, t.head.Access) {
+					events = s.notifyNew(events, model.Notification{NotificationKey: model.NotifyMention.For(user, t.num), Post: t.Post, Comment: id}, me.Num)
 				}
 			}
 			return none{}, events, s.checkQuota(me.Num, after.Size-before.Size)

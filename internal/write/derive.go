@@ -26,7 +26,7 @@ func (s *state) derive(events ...event) {
 	}
 }
 
-// record stores an event with the commit.
+// record stores an event with the commit, for the events API and webhooks. Jobs and imports store none.
 func (s *state) record(e model.Event) {
 	if s.actor != nil {
 		e.Actor = s.actor.ID
@@ -34,8 +34,8 @@ func (s *state) record(e model.Event) {
 	}
 }
 
-// pick returns yes or no.
-func pick[T any](condition bool, yes, no T) T {
+// ifElse returns yes or no. Both are evaluated.
+func ifElse[T any](condition bool, yes, no T) T {
 	if condition {
 		return yes
 	}
@@ -50,15 +50,16 @@ func (s *state) setEntry(list model.List, entry model.Entry, present bool) {
 		s.Entries.Remove(list, entry)
 	}
 	if list.Counted() {
-		s.Growth[list] += pick[int64](present, 1, -1)
+		s.Growth[list] += ifElse[int64](present, 1, -1)
 	}
 	if !s.bulk {
-		s.Emit(pick(present, model.EntryInserted, model.EntryRemoved)(list, entry))
+		s.Emit(ifElse(present, model.EntryInserted, model.EntryRemoved)(list, entry))
 	}
 }
 
-// move takes a row from the places that it had to those that it has.
-func (s *state) move(before, after []model.Place) {
+// moveEntries updates every list for a row that changed: it removes the entries that the row no longer
+// has, and adds its new ones.
+func (s *state) moveEntries(before, after []model.Place) {
 	for _, place := range before {
 		if !slices.Contains(after, place) {
 			s.setEntry(place.List, place.Entry, false)
@@ -71,7 +72,7 @@ func (s *state) move(before, after []model.Place) {
 	}
 }
 
-// wantCounts wants what recount reads.
+// wantCounts wants the rows that updateCounts reads.
 func (s *state) wantCounts(thing int64) {
 	if thing > 0 {
 		s.Heads.Want(thing)
@@ -81,9 +82,9 @@ func (s *state) wantCounts(thing int64) {
 	s.Counts.Want(thing)
 }
 
-// recount changes a thing's counts, with the places and totals that follow from them. A thing that
+// updateCounts changes a thing's counts, with the places and totals that follow from them. A thing that
 // is gone has no counts.
-func (s *state) recount(thing int64, change func(model.Counts) model.Counts) {
+func (s *state) updateCounts(thing int64, change func(model.Counts) model.Counts) {
 	before, _ := s.Counts.Get(thing)
 	after := change(before)
 	if thing < 0 {
@@ -91,25 +92,25 @@ func (s *state) recount(thing int64, change func(model.Counts) model.Counts) {
 		if !exists {
 			return
 		}
-		s.move(comment.Places(before), comment.Places(after))
+		s.moveEntries(comment.Places(before), comment.Places(after))
 	} else {
 		head, exists := s.Heads.Get(thing)
 		if !exists {
 			return
 		}
 		if after.Active != before.Active {
-			s.move(head.AppendFeedPlaces(nil, thing, before.Active), head.AppendFeedPlaces(nil, thing, after.Active))
+			s.moveEntries(head.AppendFeedPlaces(nil, thing, before.Active), head.AppendFeedPlaces(nil, thing, after.Active))
 		}
-		s.gain(head.Author, head.Received(after).Minus(head.Received(before)))
+		s.addTotals(head.Author, head.Received(after).Minus(head.Received(before)))
 	}
 	s.setCounts(thing, before, after)
 }
 
-// plus adds to a count. One that has drifted stops at zero.
-func plus(count uint32, added int64) uint32 { return uint32(max(int64(count)+added, 0)) }
+// addToCount adds to a count. One that has drifted stops at zero.
+func addToCount(count uint32, added int64) uint32 { return uint32(max(int64(count)+added, 0)) }
 
-// step is 1 for what begins to hold, -1 for what ceases to, and else 0.
-func step(before, after bool) int64 { return pick[int64](after, 1, 0) - pick[int64](before, 1, 0) }
+// delta is 1 for false to true, -1 for true to false, and else 0.
+func delta(before, after bool) int64 { return ifElse[int64](after, 1, 0) - ifElse[int64](before, 1, 0) }
 
 // setCounts changes the rows of a thing's counts. The log gets only the batch's last.
 func (s *state) setCounts(thing int64, before, after model.Counts) {
@@ -130,8 +131,8 @@ func (s *state) setCounts(thing int64, before, after model.Counts) {
 	}
 }
 
-// gain adds to a user's totals, which are written once for the batch.
-func (s *state) gain(user int64, gain model.Totals) {
+// addTotals adds to a user's totals, which are written once for the batch.
+func (s *state) addTotals(user int64, gain model.Totals) {
 	if gain != (model.Totals{}) {
 		s.Gains[user] = s.Gains[user].Plus(gain)
 	}
@@ -144,13 +145,14 @@ const (
 	maxBatchRenewed = 2000
 )
 
-// renewImages has the sweep look again, a day from now, at the images that a write names or stops
-// naming. That also makes a sweep in progress leave them alone: see [settle].
+// renewImages schedules the sweep to check, a day from now, the images that a write names or stops
+// naming. It also keeps a sweep that is under way from deleting them: see [applyReview].
 func (s *state) renewImages(owner int64, keys []string) {
 	if len(keys) == 0 || s.noImages {
 		return
 	}
-	if s.RenewedDue = s.graceEnd(); len(keys) > maxRenewed || len(s.Renewed) > maxBatchRenewed {
+	s.RenewedDue = s.graceEnd()
+	if len(keys) > maxRenewed || len(s.Renewed) > maxBatchRenewed {
 		s.Renewals.Put(owner, s.RenewedDue)
 		return
 	}
@@ -168,7 +170,7 @@ func (s *state) emitCounts() {
 	}
 }
 
-// finish adds to the log what is named once for the whole batch.
+// finish adds the cache changes that are logged once for the whole batch, however many commands caused them.
 func (s *state) finish() {
 	s.emitCounts()
 	for user, gain := range s.Gains {
@@ -178,7 +180,7 @@ func (s *state) finish() {
 	}
 	for _, before := range s.notified {
 		after, _, _ := s.Notifications.Peek(before.NotificationKey)
-		s.move(before.Places(), after.Places())
+		s.moveEntries(before.Places(), after.Places())
 		if before.Kind().Cached() {
 			s.Emit(model.NotificationChanged(before.NotificationKey))
 		}

@@ -19,11 +19,12 @@ func (w *Writer) Follow(ctx context.Context, c *model.Caller, userID string, on 
 		s.wantFollow(me, other)
 		s.Notifications.Want(model.NotifyRequest.For(other.Num, me.Num))
 	}
-	return w.relate(ctx, c, userID, load, pick(on, (*state).follow, (*state).unfollow))
+	return w.relate(ctx, c, userID, load, ifElse(on, (*state).follow, (*state).unfollow))
 }
 
-// followKeys names today's notification of the other's followers, and the note that me has unfollowed them.
-func (s *state) followKeys(me, other store.User) (news, undone model.NotificationKey) {
+// followNotifications returns the keys of the other's notification of today's new followers, and of
+// the note that me once unfollowed them.
+func (s *state) followNotifications(me, other store.User) (news, undone model.NotificationKey) {
 	day := s.now.Unix() / int64(24*time.Hour/time.Second)
 	return model.NotifyFollow.For(other.Num, day), model.NoteUnfollowed.For(me.Num, other.Num)
 }
@@ -38,13 +39,13 @@ func (s *state) follow(me, other store.User) ([]event, error) {
 			return nil, err
 		}
 	}
-	after := store.Follow{Pair: pairOf(me, other), Time: s.nextTime(), State: pick(other.ApproveFollows, model.Requested, model.Unapproved)}
+	after := store.Follow{Pair: pairOf(me, other), Time: s.nextTime(), State: ifElse(other.ApproveFollows, model.Requested, model.Unapproved)}
 	events := []event{followEvent{before, after, me.ID, other.ID}}
 	if other.ApproveFollows {
-		return s.tell(events, model.Notification{NotificationKey: model.NotifyRequest.For(other.Num, me.Num)}, me.Num, true), nil
+		return s.notify(events, model.Notification{NotificationKey: model.NotifyRequest.For(other.Num, me.Num)}, me.Num, true), nil
 	}
-	news, undone := s.followKeys(me, other)
-	return s.tell(events, model.Notification{NotificationKey: news}, me.Num, s.told(undone)), nil
+	news, undone := s.followNotifications(me, other)
+	return s.notify(events, model.Notification{NotificationKey: news}, me.Num, s.hasNotification(undone)), nil
 }
 
 func (s *state) unfollow(me, other store.User) ([]event, error) {
@@ -60,7 +61,8 @@ func (w *Writer) Approve(ctx context.Context, c *model.Caller, userID string, on
 		}
 		before, held := s.Follows.Get(pairOf(other, me))
 		after := before
-		if after.State = model.Approved; before.State == model.Requested {
+		after.State = model.Approved
+		if before.State == model.Requested {
 			after.Time = s.nextTime()
 		}
 		return eventIf(held && after != before, followEvent{before, after, other.ID, me.ID}), nil
@@ -78,7 +80,7 @@ func (s *state) checkFollow(me, other store.User) error {
 	switch {
 	case s.blocked(me, other):
 		return errBlocked
-	case s.totals(me.Num).Followings+s.size(model.RequestedList(me.Num)) >= model.MaxFollows:
+	case s.totals(me.Num).Followings+s.listSize(model.RequestedList(me.Num)) >= model.MaxFollows:
 		return errFollowLimit
 	}
 	return nil
@@ -87,20 +89,21 @@ func (s *state) checkFollow(me, other store.User) error {
 // wantFollow wants what endFollow reads.
 func (s *state) wantFollow(follower, followed store.User) {
 	s.Follows.Want(pairOf(follower, followed))
-	news, undone := s.followKeys(follower, followed)
+	news, undone := s.followNotifications(follower, followed)
 	s.Notifications.Want(news)
 	s.Notifications.Want(undone)
 }
 
-// endFollow appends the end of a follow or a request, if there is one. However a follow ends, the next is not news.
+// endFollow appends the end of a follow or a request, if there is one. However a follow ends, following
+// again will not make a notification unread.
 func (s *state) endFollow(events []event, follower, followed store.User) []event {
 	follow, held := s.Follows.Get(pairOf(follower, followed))
 	if held {
 		events = append(events, followEvent{before: follow, follower: follower.ID, followed: followed.ID})
 	}
 	if follow.Following() {
-		news, undone := s.followKeys(follower, followed)
-		events = s.untell(events, news, undone, follow.Time)
+		news, undone := s.followNotifications(follower, followed)
+		events = s.retractNotification(events, news, undone, follow.Time)
 	}
 	return events
 }
@@ -113,7 +116,7 @@ type followEvent struct {
 }
 
 func (e followEvent) derive(s *state) {
-	pair, gained := cmp.Or(e.after.Pair, e.before.Pair), step(e.before.Following(), e.after.Following())
+	pair, gained := cmp.Or(e.after.Pair, e.before.Pair), delta(e.before.Following(), e.after.Following())
 	recorded := model.FollowUpdated
 	switch {
 	case e.after == store.Follow{}:
@@ -128,8 +131,8 @@ func (e followEvent) derive(s *state) {
 	} else {
 		s.Follows.Put(pair, e.after)
 	}
-	s.move(e.before.Places(), e.after.Places())
-	s.gain(pair.Actor, model.Totals{UserCounts: model.UserCounts{Followings: gained}})
-	s.gain(pair.Target, model.Totals{UserCounts: model.UserCounts{Followers: gained}})
+	s.moveEntries(e.before.Places(), e.after.Places())
+	s.addTotals(pair.Actor, model.Totals{UserCounts: model.UserCounts{Followings: gained}})
+	s.addTotals(pair.Target, model.Totals{UserCounts: model.UserCounts{Followers: gained}})
 	s.record(model.Event{Type: recorded, Author: e.follower, User: e.followed})
 }

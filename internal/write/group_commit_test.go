@@ -9,21 +9,21 @@ import (
 
 // commitsIn counts the batches, of half a millisecond each, that the groupCommit lets through in a second.
 func commitsIn(queue chan *command, answer func([]*command)) (commits int) {
-	var pace groupCommit
+	var group groupCommit
 	for start := time.Now(); time.Since(start) < time.Second; commits++ {
-		batch := pace.gather(queue, <-queue)
+		batch := group.gather(queue, <-queue)
 		for len(queue) > 0 {
 			batch = append(batch, <-queue)
 		}
 		began := time.Now()
 		time.Sleep(500 * time.Microsecond)
-		pace.committed(len(batch), began)
+		group.committed(len(batch), began)
 		answer(batch)
 	}
 	return commits
 }
 
-func TestClientsWhoAwaitTheirAnswersAreHardlyPaced(t *testing.T) {
+func TestClientsWhoAwaitTheirAnswersAreHardlyDelayed(t *testing.T) {
 	for _, clients := range []int{1, 8} {
 		synctest.Test(t, func(t *testing.T) {
 			queue := make(chan *command, clients)
@@ -75,14 +75,14 @@ func TestWritesAmongReadsOnOneCoreShareCommits(t *testing.T) {
 				}
 			}()
 		}
-		var pace groupCommit
+		var group groupCommit
 		commits := 0
 		for written := 0; written < clients*each; commits++ {
-			batch := pace.gather(queue, <-queue)
+			batch := group.gather(queue, <-queue)
 			for len(queue) > 0 {
 				batch = append(batch, <-queue)
 			}
-			pace.committed(len(batch), time.Now())
+			group.committed(len(batch), time.Now())
 			for _, cmd := range batch {
 				close(cmd.done)
 			}

@@ -22,7 +22,7 @@ func (w *Writer) RankNow(ctx context.Context) error { return w.rank(ctx, true) }
 
 func (w *Writer) rankingDue(status store.Status) bool {
 	now := w.now()
-	return status.LastPost > 0 && (now.Unix() >= status.Ranked+rankingPeriod || status.Ranked*1e6 > futureFrom(now))
+	return status.LastPost > 0 && (now.Unix() >= status.Ranked+rankingPeriod || status.Ranked*1e6 > latestTrusted(now))
 }
 
 func (w *Writer) rank(ctx context.Context, force bool) error {
@@ -37,8 +37,8 @@ func (w *Writer) rank(ctx context.Context, force bool) error {
 // rankSite makes a ranking if one is due, and drops those that have expired or are dated ahead.
 func (w *Writer) rankSite(ctx context.Context, force bool) error {
 	kept, err := w.store.Top(ctx, model.RankingList, maxRankings)
-	for ; err == nil && !force && newest(kept)*1e6 > futureFrom(w.now()); kept = kept[1:] {
-		err = w.chunk(ctx, dropRanking(kept[0]))
+	for ; err == nil && !force && newest(kept)*1e6 > latestTrusted(w.now()); kept = kept[1:] {
+		err = w.runChunk(ctx, dropRanking(kept[0]))
 	}
 	if err != nil || !force && w.now().Unix() < newest(kept)+rankingPeriod {
 		return err
@@ -56,7 +56,7 @@ func (w *Writer) rankSite(ctx context.Context, force bool) error {
 	for _, ranking := range kept {
 		// The extra minute is for a request that is under way.
 		if err == nil && w.now().Sub(time.Unix(ranking.Rank, 0)) > model.RankingLife+time.Minute {
-			err = w.chunk(ctx, dropRanking(ranking))
+			err = w.runChunk(ctx, dropRanking(ranking))
 		}
 	}
 	return err

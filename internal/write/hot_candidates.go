@@ -17,7 +17,7 @@ const (
 	scanPage   = 4000
 )
 
-// ranker ranks the site and its spaces by one view of who and what is left out.
+// ranker ranks the site and its spaces. It loads the suspended users and the closed spaces once for all.
 type ranker struct {
 	*Writer
 	sanctions model.Sanctions
@@ -68,8 +68,9 @@ func (r ranker) candidates(ctx context.Context, space int64, places int) ([]mode
 	return slices.CompactFunc(entries, func(a, b model.Entry) bool { return a.ID == b.ID }), err
 }
 
-// newest returns the newest posts, and whether those are all. An author's posts beyond the places
-// that one author can hold push nobody out: for each of them, an older post by another is taken.
+// newest returns the newest posts, and whether those are all that there are. One author's flood must not
+// push out the others, so their posts count toward the limit only up to the share of the ranking that
+// one author can hold.
 func (r ranker) newest(ctx context.Context, space int64, places int) (entries []model.Entry, all bool, err error) {
 	share, byAuthor := places*authorPlaces/windowPlaces, map[int64]int{}
 	var counted, scanned int

@@ -90,7 +90,8 @@ func (f *HotFormula) heats(kinds model.Kinds) func(counts model.Counts, hours fl
 	return func(counts model.Counts, hours float64) float64 {
 		input := heatInput{Likes: float64(counts.Likes), Favs: float64(counts.Favs), Comments: float64(counts.Comments), Hours: max(hours, 0), Kinds: byKind}
 		for _, kind := range kinds.Shown {
-			if byKind[kind.Name] = float64(counts.Of(kind.Reaction)); kind.Reaction != model.Like {
+			byKind[kind.Name] = float64(counts.Of(kind.Reaction))
+			if kind.Reaction != model.Like {
 				input.Reactions += byKind[kind.Name]
 			}
 		}

@@ -48,12 +48,14 @@ func arrange(posts []candidate, places int) []int64 {
 			}
 		}
 		post, rest := queues[best][0], queues[best][1:]
-		if queues = slices.Delete(queues, best, best+1); len(rest) > 0 {
+		queues = slices.Delete(queues, best, best+1)
+		if len(rest) > 0 {
 			at, _ := slices.BinarySearchFunc(queues, rest, func(a, b []candidate) int { return hotter(a[0], b[0]) })
 			queues = slices.Insert(queues, at, rest)
 		}
 		ids, authors = append(ids, post.ID), append(authors, authorOf(post.Entry))
-		if held[authorOf(post.Entry)]++; len(authors) >= windowPlaces {
+		held[authorOf(post.Entry)]++
+		if len(authors) >= windowPlaces {
 			held[authors[len(authors)-windowPlaces]]--
 		}
 	}

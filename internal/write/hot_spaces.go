@@ -80,7 +80,8 @@ func (w *Writer) readChanges(ctx context.Context) (c spaceChanges, err error) {
 	}
 }
 
-// rankChanged notes last how far it has got, so that whoever takes over misses nothing.
+// rankChanged ranks the spaces that changed. Only then does it store how far it has read the events, so
+// that a node which takes over misses nothing.
 func (w *Writer) rankChanged(ctx context.Context, changes spaceChanges) error {
 	spaces, err := w.changedSpaces(ctx, changes)
 	if err != nil {
@@ -100,7 +101,7 @@ func (w *Writer) rankChanged(ctx context.Context, changes spaceChanges) error {
 	if err := each(ctx, spaces, r.rankSpace); err != nil {
 		return err
 	}
-	return w.chunk(ctx, change(func(s *state) {
+	return w.runChunk(ctx, change(func(s *state) {
 		s.DeleteList(model.RankedEventsList)
 		s.Entries.Add(model.RankedEventsList, model.Entry{Rank: int64(changes.seq)})
 	}))
@@ -148,7 +149,7 @@ func (r ranker) rankSpace(ctx context.Context, space int64) error {
 	if err != nil || slices.EqualFunc(ranked, best, func(entry model.Entry, id int64) bool { return entry.ID == id }) {
 		return err
 	}
-	return r.chunk(ctx, replaceRanking(space, best))
+	return r.runChunk(ctx, replaceRanking(space, best))
 }
 
 // replaceRanking stores a space's ranking. An empty one is stored as none.
@@ -157,7 +158,7 @@ func replaceRanking(space int64, best []int64) *command {
 	return withLatestRanking(rankings, func(s *state, present []model.Entry) {
 		second := s.now.Unix()
 		for _, old := range present {
-			if old.Rank*1e6 <= futureFrom(s.now) {
+			if old.Rank*1e6 <= latestTrusted(s.now) {
 				second = max(second, old.Rank+1)
 			}
 			s.setEntry(rankings, old, false)
@@ -174,7 +175,7 @@ func replaceRanking(space int64, best []int64) *command {
 func (w *Writer) dropReplaced(ctx context.Context) error {
 	var due []model.Entry
 	err := w.scan(ctx, model.ReplacedRankingList, func(replaced model.Entry) bool {
-		if w.now().Sub(time.Unix(replaced.Rank, 0)) > model.RankingLife || replaced.Rank*1e6 > futureFrom(w.now()) {
+		if w.now().Sub(time.Unix(replaced.Rank, 0)) > model.RankingLife || replaced.Rank*1e6 > latestTrusted(w.now()) {
 			due = append(due, replaced)
 		}
 		return true
@@ -183,7 +184,7 @@ func (w *Writer) dropReplaced(ctx context.Context) error {
 		return err
 	}
 	return each(ctx, due, func(ctx context.Context, replaced model.Entry) error {
-		return w.chunk(ctx, change(func(s *state) {
+		return w.runChunk(ctx, change(func(s *state) {
 			s.dropList(model.SpaceHotList(replaced.ID, int64(replaced.Mark)))
 			s.Entries.Remove(model.ReplacedRankingList, replaced)
 		}))

@@ -7,7 +7,8 @@ import (
 	"github.com/tierfeed/tierfeed/internal/store"
 )
 
-// wantComment finds no parent that the chunk itself adds. That one's own ancestor has wanted their root.
+// wantComment wants the counts of the comment's root too. A parent that this same chunk adds is not
+// found here, but then the record of one of its ancestors has wanted the same root.
 func (c *importChunk) wantComment(r *store.Record, _, _ store.User) {
 	c.CommentHeads.Want(r.CommentID)
 	c.wantCounts(r.PostID)
@@ -24,18 +25,19 @@ func (c *importChunk) addComment(r *store.Record) Outcome {
 	head, noPost := c.head(r.PostID)
 	_, present := c.CommentHeads.Get(r.CommentID)
 	parent, _ := c.CommentHeads.Get(comment.ReplyTo)
-	outcome := cmp.Or(when(noPost != nil, SkippedDeleted), when(present, SkippedPresent), when(comment.ReplyTo != 0 && parent.Post != r.PostID, SkippedNoComment))
+	outcome := cmp.Or(outcomeIf(noPost != nil, SkippedDeleted), outcomeIf(present, SkippedPresent), outcomeIf(comment.ReplyTo != 0 && parent.Post != r.PostID, SkippedNoComment))
 	if outcome != Added {
 		return outcome
 	}
-	comment.ID, comment.Num, comment.Post, comment.CreateTime = r.CommentID, c.nextPostNum(), r.PostID, r.Time
-	comment.Root, comment.Author = cmp.Or(parent.Root, parent.ID), c.mentionUnlessErased(r.User)
+	comment.ID, comment.Num, comment.Post, comment.CreateTime = r.CommentID, c.nextThingNum(), r.PostID, r.Time
+	comment.Root, comment.Author = cmp.Or(parent.Root, parent.ID), c.ensureUserUnlessErased(r.User)
 	if comment.State == model.CommentGone || comment.Author == 0 {
 		commentEvent{after: comment.Deleted()}.derive(c.state)
-		return when(comment.State != model.CommentGone, SkippedErased)
+		return outcomeIf(comment.State != model.CommentGone, SkippedErased)
 	}
 	model.CommentFields{Content: &r.Text}.Apply(comment)
-	if comment.Mentions = c.mentionsOf(r); comment.State == model.CommentDown {
+	comment.Mentions = c.mentionsOf(r)
+	if comment.State == model.CommentDown {
 		comment.Takedown.Space = head.Space
 		c.tally[store.KindTakedown][Added]++
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/tierfeed/tierfeed/internal/store"
 )
 
-// wantReport takes reports in the order of their ids, for which a time may stand. One whose id is
-// taken gets the next that is free.
+// wantReport also chooses the report's id: the record's own, or else its time, or if that is taken the
+// next that is free. Records come in that order.
 func (c *importChunk) wantReport(r *store.Record, user, _ store.User) {
 	thing := r.Thing()
 	c.wantToReport(user, thing)
@@ -51,37 +51,39 @@ func copiesIn(r *store.Record) (copies []store.Copy) {
 // addReport has no limit on open reports, which earlier releases didn't have.
 func (c *importChunk) addReport(r *store.Record) Outcome {
 	user := c.user(r.User)
-	t, gone := c.existing(r.Thing())
+	t, gone := c.targetOrSkip(r.Thing())
 	if r.Report.Copy != nil {
-		gone = c.outlived(r, t, gone)
+		gone = c.skipWithCopy(r, t, gone)
 	}
 	_, present := c.Reports.Get(store.ReportKey{Thing: r.Thing(), Reporter: user.Num})
-	if outcome := cmp.Or(c.erased(user), gone, when(present, SkippedPresent)); outcome != Added {
+	if outcome := cmp.Or(c.skipErased(user), gone, outcomeIf(present, SkippedPresent)); outcome != Added {
 		return outcome
 	}
-	report := model.Report{ID: c.reportIDs[r], Subject: t.Subject, Reporter: c.mention(user).Num, Reason: r.Text, Closed: r.Report.Closed}
-	if c.lastReport = report.ID; r.Report.ID == 0 {
+	report := model.Report{ID: c.reportIDs[r], Subject: t.Subject, Reporter: c.ensureUser(user).Num, Reason: r.Text, Closed: r.Report.Closed}
+	c.lastReport = report.ID
+	if r.Report.ID == 0 {
 		r.Time = report.ID
 	}
 	// A later report takes its id from the time.
 	report.Time, c.Site.LastTime = r.Time, max(c.Site.LastTime, report.ID)
 	if t.Thing == 0 {
 		space, _ := c.spaceOf(r)
-		report.Subject = model.Subject{Thing: r.Thing(), Post: r.PostID, Author: c.mentionUnlessErased(r.Target), Space: space.Num}
+		report.Subject = model.Subject{Thing: r.Thing(), Post: r.PostID, Author: c.ensureUserUnlessErased(r.Target), Space: space.Num}
 	}
 	reportEvent{after: &report, copies: c.copiesFor(&report, r, t)}.derive(c.state)
 	return Added
 }
 
-// outlived judges a report that has its copy, and so outlives the thing, though not its author.
-func (c *importChunk) outlived(r *store.Record, t target, gone Outcome) Outcome {
+// skipWithCopy decides on a report that has a copy of its text. It is kept even if the thing is deleted,
+// but not if the thing's author is erased.
+func (c *importChunk) skipWithCopy(r *store.Record, t target, gone Outcome) Outcome {
 	switch {
 	case t.Thing != 0:
-		return when(t.Author == 0 || t.by.State == store.Erased, SkippedErased)
+		return outcomeIf(t.Author == 0 || t.by.State == store.Erased, SkippedErased)
 	case r.Target == "" || r.PostID == 0:
 		return gone
 	}
-	return c.erased(c.user(r.Target))
+	return c.skipErased(c.user(r.Target))
 }
 
 // copiesFor sets a report's versions, and gives the copies that are yet to be kept. A record without
@@ -101,13 +103,13 @@ func (c *importChunk) copiesFor(report *model.Report, r *store.Record, t target)
 	return unkept
 }
 
-// addAct keeps an act that names an erased user, as an erasure does, without them.
+// addAct keeps an act that names an erased user, but leaves the user out, as an erasure does.
 func (c *importChunk) addAct(r *store.Record) Outcome {
 	if _, present := c.Acts.Get(r.Time); present {
 		return SkippedPresent
 	}
 	actEvent{after: model.Act{
-		Time: r.Time, Action: r.Act.Action, Actor: c.mentionUnlessErased(r.User), User: c.mentionUnlessErased(r.Target), UserHash: r.Act.UserHash,
+		Time: r.Time, Action: r.Act.Action, Actor: c.ensureUserUnlessErased(r.User), User: c.ensureUserUnlessErased(r.Target), UserHash: r.Act.UserHash,
 		Post: r.PostID, Comment: r.CommentID, Space: r.Space, Reason: r.Text,
 	}}.derive(c.state)
 	return Added

@@ -27,32 +27,33 @@ func (c *importChunk) wantPost(r *store.Record, author, _ store.User) {
 	c.wantMentioned(r)
 }
 
-// taken skips a post id that is in use, or was.
-func (c *importChunk) taken(id int64) Outcome {
+// skipTaken skips a post id that is in use, or was.
+func (c *importChunk) skipTaken(id int64) Outcome {
 	if !c.mayBeTaken(id) {
 		return Added
 	}
 	_, deleted := c.Deleted.Get(id)
 	_, present := c.Heads.Get(id)
-	return cmp.Or(when(deleted, SkippedDeleted), when(present, SkippedPresent))
+	return cmp.Or(outcomeIf(deleted, SkippedDeleted), outcomeIf(present, SkippedPresent))
 }
 
 // addPost takes posts with distinct ids. The quota doesn't apply, so that any site's export fits.
 func (c *importChunk) addPost(r *store.Record) Outcome {
 	author, p := c.user(r.User), r.Post
 	space, noSpace := c.spaceOf(r)
-	outcome := cmp.Or(c.erased(author), c.taken(r.PostID), noSpace)
+	outcome := cmp.Or(c.skipErased(author), c.skipTaken(r.PostID), noSpace)
 	if outcome != Added {
 		return outcome
 	}
-	p.ID, p.Num, p.Author, p.CreateTime = r.PostID, c.nextPostNum(), c.mention(author).Num, r.Time
+	p.ID, p.Num, p.Author, p.CreateTime = r.PostID, c.nextThingNum(), c.ensureUser(author).Num, r.Time
 	p.Revision, p.BodySize, p.Mentions = max(p.Revision, 1), int64(len(r.Text)), c.mentionsOf(r)
 	p.Space, p.Uncounted = space.Num, space.Closed()
 	if r.Time == store.Untimed {
 		p.CreateTime = c.nextTime()
 	}
 	if !p.Draft {
-		if p.PublishTime = p.CreateTime; p.Pinned && c.noRoomToPin(p.Author) {
+		p.PublishTime = p.CreateTime
+		if p.Pinned && c.atPinLimit(p.Author) {
 			p.Pinned, outcome = false, AddedUnpinned
 		}
 	}
@@ -60,7 +61,7 @@ func (c *importChunk) addPost(r *store.Record) Outcome {
 		p.PinTime = 0
 		c.tally[store.KindTakedown][Added]++
 	}
-	if p.PinTime != 0 && c.size(model.FeaturedList(p.Space)) >= model.MaxPinned {
+	if p.PinTime != 0 && c.listSize(model.FeaturedList(p.Space)) >= model.MaxPinned {
 		p.PinTime, outcome = 0, AddedUnfeatured
 	}
 	text := body{given: true, content: r.Text}
@@ -78,14 +79,14 @@ func (c *importChunk) wantMentioned(r *store.Record) {
 }
 
 func (c *importChunk) mentionsOf(r *store.Record) []int64 {
-	return c.mentioned(slices.DeleteFunc(r.Mentions, func(id string) bool { return c.mentionUnlessErased(id) == 0 }))
+	return c.userNums(slices.DeleteFunc(r.Mentions, func(id string) bool { return c.ensureUserUnlessErased(id) == 0 }))
 }
 
 func (c *importChunk) addDeletion(r *store.Record) Outcome {
-	if _, repeated, _ := c.Deleted.Peek(r.PostID); repeated || c.taken(r.PostID) != Added {
+	if _, repeated, _ := c.Deleted.Peek(r.PostID); repeated || c.skipTaken(r.PostID) != Added {
 		return SkippedPresent
 	}
-	c.Deleted.Put(r.PostID, store.Deletion{Post: r.PostID, Author: c.mentionUnlessErased(r.User)})
+	c.Deleted.Put(r.PostID, store.Deletion{Post: r.PostID, Author: c.ensureUserUnlessErased(r.User)})
 	return Added
 }
 
@@ -99,10 +100,10 @@ func (c *importChunk) addImage(r *store.Record) Outcome {
 	owner, upload := c.user(r.User), store.Upload{Upload: *r.Upload, State: store.UploadImage}
 	_, present := c.Uploads.Get(upload.Key)
 	_, noPost := c.head(r.PostID)
-	outcome := cmp.Or(c.erased(owner), when(r.PostID != 0 && noPost != nil, SkippedDeleted), when(present, SkippedPresent),
-		when(c.totals(owner.Num).UploadBytes+upload.Size > model.MaxUploadBytes, SkippedLimit))
+	outcome := cmp.Or(c.skipErased(owner), outcomeIf(r.PostID != 0 && noPost != nil, SkippedDeleted), outcomeIf(present, SkippedPresent),
+		outcomeIf(c.totals(owner.Num).UploadBytes+upload.Size > model.MaxUploadBytes, SkippedLimit))
 	if outcome == Added {
-		upload.Owner, upload.Post = c.mention(owner).Num, r.PostID
+		upload.Owner, upload.Post = c.ensureUser(owner).Num, r.PostID
 		c.newUpload(upload, "").derive(c.state)
 	}
 	return outcome

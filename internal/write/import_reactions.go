@@ -22,7 +22,7 @@ func (c *importChunk) reactionOf(r *store.Record) model.Reaction {
 	if r.Kind == store.KindReaction {
 		return c.kinds[r.Text]
 	}
-	return pick(r.Kind == store.KindFav, model.Fav, model.Like)
+	return ifElse(r.Kind == store.KindFav, model.Fav, model.Like)
 }
 
 func (c *importChunk) wantReaction(r *store.Record, user, _ store.User) {
@@ -43,11 +43,11 @@ func (c *importChunk) wantReaction(r *store.Record, user, _ store.User) {
 // addReaction does not ask who may see the thing now: a reaction outlasts a change of visibility.
 func (c *importChunk) addReaction(r *store.Record) Outcome {
 	user := c.user(r.User)
-	t, gone := c.existing(r.Thing())
-	if outcome := cmp.Or(c.erased(user), gone, when(gone == Added && user.Num != t.Author && c.blocked(user, t.by), SkippedBlocked)); outcome != Added {
+	t, gone := c.targetOrSkip(r.Thing())
+	if outcome := cmp.Or(c.skipErased(user), gone, outcomeIf(gone == Added && user.Num != t.Author && c.blocked(user, t.by), SkippedBlocked)); outcome != Added {
 		return outcome
 	}
-	key := store.ReactionKey{User: c.mention(user).Num, Bit: c.reactionOf(r).Bit(t.num)}
+	key := store.ReactionKey{User: c.ensureUser(user).Num, Bit: c.reactionOf(r).Bit(t.num)}
 	if _, present := c.Reactions.Get(key); present {
 		return SkippedPresent
 	}
@@ -55,8 +55,8 @@ func (c *importChunk) addReaction(r *store.Record) Outcome {
 	return Added
 }
 
-// existing gives a thing, and skips one that is deleted. Of a deleted comment it still gives the row.
-func (c *importChunk) existing(thing int64) (target, Outcome) {
+// targetOrSkip returns a thing, and the reason to skip its record if it is deleted. A deleted comment's row is still returned.
+func (c *importChunk) targetOrSkip(thing int64) (target, Outcome) {
 	t, err := c.target(thing)
-	return t, cmp.Or(when(err != nil, SkippedDeleted), when(t.comment.State == model.CommentGone || t.by.State == store.Erased, SkippedNoComment))
+	return t, cmp.Or(outcomeIf(err != nil, SkippedDeleted), outcomeIf(t.comment.State == model.CommentGone || t.by.State == store.Erased, SkippedNoComment))
 }

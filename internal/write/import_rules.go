@@ -38,7 +38,7 @@ func (c *importChunk) ruleFor(kind store.Kind) importRule {
 	}[kind]
 }
 
-// want is wantUser for an id that may be empty, and that holds on to its whole record.
+// want is wantUser for an id that may be empty. It copies the id, which shares its memory with the whole record.
 func (c *importChunk) want(id string) store.User {
 	if id == "" {
 		return store.User{}
@@ -52,14 +52,14 @@ func (c *importChunk) want(id string) store.User {
 	return c.wantUser(id)
 }
 
-// erased skips what names an id that was ever erased, so that an old file can't undo an erasure.
+// skipErased skips what names an id that was ever erased, so that an old file can't undo an erasure.
 // The exception is an export from after the user came back, whose erasure record says so.
-func (c *importChunk) erased(user store.User) Outcome {
-	return when(user.ErasedAt != 0 && user.ErasedAt != c.returned[user.ID], SkippedErased)
+func (c *importChunk) skipErased(user store.User) Outcome {
+	return outcomeIf(user.ErasedAt != 0 && user.ErasedAt != c.returned[user.ID], SkippedErased)
 }
 
-// mention makes a user of one who is only named.
-func (c *importChunk) mention(user store.User) store.User {
+// ensureUser returns the user, and makes a placeholder for an id that has no user yet.
+func (c *importChunk) ensureUser(user store.User) store.User {
 	if user.Num != 0 {
 		return user
 	}
@@ -67,13 +67,13 @@ func (c *importChunk) mention(user store.User) store.User {
 	return c.create(user, nil)
 }
 
-// mentionUnlessErased gives the number of a user whom a record can do without, or zero.
-func (c *importChunk) mentionUnlessErased(id string) int64 {
+// ensureUserUnlessErased returns a user's number, or zero if the id is empty or was erased.
+func (c *importChunk) ensureUserUnlessErased(id string) int64 {
 	if id == "" {
 		return 0
 	}
-	if user := c.user(id); c.erased(user) == Added {
-		return c.mention(user).Num
+	if user := c.user(id); c.skipErased(user) == Added {
+		return c.ensureUser(user).Num
 	}
 	return 0
 }
@@ -90,7 +90,7 @@ func (c *importChunk) create(user store.User, profile *model.Profile) store.User
 
 func (c *importChunk) addUser(r *store.Record) Outcome {
 	user := c.user(r.User)
-	if outcome := cmp.Or(c.erased(user), when(user.Num != 0 && (r.Profile == nil || !user.Placeholder), SkippedPresent)); outcome != Added {
+	if outcome := cmp.Or(c.skipErased(user), outcomeIf(user.Num != 0 && (r.Profile == nil || !user.Placeholder), SkippedPresent)); outcome != Added {
 		return outcome
 	}
 	if user.Num == 0 {
@@ -106,10 +106,10 @@ func (c *importChunk) addUser(r *store.Record) Outcome {
 
 func (c *importChunk) addSuspension(r *store.Record) Outcome {
 	user := c.user(r.User)
-	if outcome := cmp.Or(c.erased(user), when(user.Num != 0 && user.State == store.Suspended, SkippedPresent)); outcome != Added {
+	if outcome := cmp.Or(c.skipErased(user), outcomeIf(user.Num != 0 && user.State == store.Suspended, SkippedPresent)); outcome != Added {
 		return outcome
 	}
-	before, _ := c.Profiles.Get(c.mention(user).Num)
+	before, _ := c.Profiles.Get(c.ensureUser(user).Num)
 	after := before
 	after.State = store.Suspended
 	userEvent{before, after}.derive(c.state)
@@ -123,7 +123,8 @@ func (c *importChunk) addSalts() error {
 	}
 	for i := range c.records {
 		if salt := model.SaltOf(c.records[i].Text); salt != "" {
-			if c.Site.AddSalt(salt); len(c.Site.Salts()) > model.MaxSalts {
+			c.Site.AddSalt(salt)
+			if len(c.Site.Salts()) > model.MaxSalts {
 				return fmt.Errorf("a site can hold the erasures of at most %d sites, each with its own salt", model.MaxSalts)
 			}
 		}
@@ -155,7 +156,7 @@ func (c *importChunk) addErasure(r *store.Record) Outcome {
 	if user.Num != 0 || user.ErasedAt != 0 {
 		return SkippedPresent
 	}
-	user.ErasedAt, user.State = second, pick(r.Suspended, store.Suspended, store.Active)
+	user.ErasedAt, user.State = second, ifElse(r.Suspended, store.Suspended, store.Active)
 	erasureEvent{user}.derive(c.state)
 	return Added
 }
@@ -163,9 +164,9 @@ func (c *importChunk) addErasure(r *store.Record) Outcome {
 func (c *importChunk) addFollow(r *store.Record) Outcome {
 	user, target := c.user(r.User), c.user(r.Target)
 	_, present := c.Follows.Get(pairOf(user, target))
-	outcome := cmp.Or(c.erased(user), c.erased(target), when(present, SkippedPresent), skipFor(c.checkFollow(user, target)))
+	outcome := cmp.Or(c.skipErased(user), c.skipErased(target), outcomeIf(present, SkippedPresent), skipFor(c.checkFollow(user, target)))
 	if outcome == Added {
-		followEvent{after: store.Follow{Pair: pairOf(c.mention(user), c.mention(target)), Time: r.Time, State: r.State}}.derive(c.state)
+		followEvent{after: store.Follow{Pair: pairOf(c.ensureUser(user), c.ensureUser(target)), Time: r.Time, State: r.State}}.derive(c.state)
 	}
 	return outcome
 }
@@ -175,9 +176,9 @@ func (c *importChunk) addBlock(r *store.Record) Outcome {
 	_, present := c.Blocks.Get(pairOf(user, target))
 	_, follows := c.Follows.Get(pairOf(user, target))
 	_, followed := c.Follows.Get(pairOf(target, user))
-	outcome := cmp.Or(c.erased(user), c.erased(target), when(present, SkippedPresent), skipFor(c.checkBlock(user)), when(follows || followed, SkippedFollowing))
+	outcome := cmp.Or(c.skipErased(user), c.skipErased(target), outcomeIf(present, SkippedPresent), skipFor(c.checkBlock(user)), outcomeIf(follows || followed, SkippedFollowing))
 	if outcome == Added {
-		blockEvent{c.mention(user), c.mention(target), true}.derive(c.state)
+		blockEvent{c.ensureUser(user), c.ensureUser(target), true}.derive(c.state)
 	}
 	return outcome
 }

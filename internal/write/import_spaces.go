@@ -11,7 +11,7 @@ func (c *importChunk) wantNewSpace(r *store.Record, _, _ store.User) { c.SpaceNu
 
 func (c *importChunk) addSpace(r *store.Record) Outcome {
 	_, present := c.SpaceNums.Get(r.Space)
-	outcome := cmp.Or(when(present, SkippedPresent), when(c.Site.LastSpace == model.MaxSpaceNum, SkippedLimit))
+	outcome := cmp.Or(outcomeIf(present, SkippedPresent), outcomeIf(c.Site.LastSpace == model.MaxSpaceNum, SkippedLimit))
 	if outcome == Added {
 		r.Settings.ID, r.Settings.Num = r.Space, c.Site.LastSpace+1
 		spaceEvent{after: *r.Settings}.derive(c.state)
@@ -36,7 +36,7 @@ func (c *importChunk) spaceOf(r *store.Record) (model.Space, Outcome) {
 	}
 	num, found := c.SpaceNums.Get(r.Space)
 	space, _ := c.Spaces.Get(num)
-	return space, when(!found, SkippedNoSpace)
+	return space, outcomeIf(!found, SkippedNoSpace)
 }
 
 func (c *importChunk) wantMember(r *store.Record, user, _ store.User) {
@@ -48,9 +48,9 @@ func (c *importChunk) addMember(r *store.Record) Outcome {
 	user := c.user(r.User)
 	space, noSpace := c.spaceOf(r)
 	_, present := c.Members.Get(store.Pair{Actor: user.Num, Target: space.Num})
-	outcome := cmp.Or(c.erased(user), noSpace, when(present, SkippedPresent), when(c.size(model.JoinedList(user.Num)) >= model.MaxJoined, SkippedLimit))
+	outcome := cmp.Or(c.skipErased(user), noSpace, outcomeIf(present, SkippedPresent), outcomeIf(c.listSize(model.JoinedList(user.Num)) >= model.MaxJoined, SkippedLimit))
 	if outcome == Added {
-		member := store.Member{Pair: store.Pair{Actor: c.mention(user).Num, Target: space.Num}, Role: r.Role, Time: r.Time}
+		member := store.Member{Pair: store.Pair{Actor: c.ensureUser(user).Num, Target: space.Num}, Role: r.Role, Time: r.Time}
 		memberEvent{after: member, user: user.ID}.derive(c.state)
 	}
 	return outcome

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// quietTime is how long after another's write an import takes itself to be alone.
-	quietTime = 3 * time.Minute
+	// aloneAfter is how long after another's write an import takes itself to be alone.
+	aloneAfter = 3 * time.Minute
 	// maxKnownUsers bounds the users remembered from one chunk to the next.
 	maxKnownUsers = 1 << 20
 	// postBatch posts are held in memory at a time. Records of the other kinds are small, and are
@@ -60,7 +60,7 @@ func NewImporter(ctx context.Context, db *store.Store) (*Importer, error) {
 		return nil, err
 	}
 	// A node that has only just stopped is likely to be back.
-	if status.LeaseLeft > -quietTime {
+	if status.LeaseLeft > -aloneAfter {
 		im.othersSeen = time.Now()
 	} else {
 		im.restore, err = db.DeferCheckpoints(ctx)
@@ -68,16 +68,16 @@ func NewImporter(ctx context.Context, db *store.Store) (*Importer, error) {
 	return im, err
 }
 
-// Close records the import as one event, if it added anything or an earlier one was killed before its
-// own, and leaves the store's settings as it found them.
+// Close stores one site.imported event, if this import added anything or an earlier one was killed
+// before it stored its own. It leaves the store's settings as it found them.
 func (im *Importer) Close(ctx context.Context) (err error) {
 	if im.Tally != (Tally{}) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 		defer cancel()
 		_, err = im.store.Update(ctx, func(tx *store.Tx) error {
-			untold, err := tx.Reader().Top(ctx, model.UntoldImportList, 1)
-			if len(untold) > 0 || im.Tally.addedAny() {
-				tx.Entries.Remove(model.UntoldImportList, model.Entry{})
+			pending, err := tx.Reader().Top(ctx, model.PendingImportList, 1)
+			if len(pending) > 0 || im.Tally.addedAny() {
+				tx.Entries.Remove(model.PendingImportList, model.Entry{})
 				tx.Events = append(tx.Events, model.Event{Type: model.SiteImported})
 			}
 			return err
@@ -88,7 +88,7 @@ func (im *Importer) Close(ctx context.Context) (err error) {
 
 // Alone reports that there is no sign of a running node or another import, which long chunks
 // would hold up.
-func (im *Importer) Alone() bool { return time.Since(im.othersSeen) > quietTime }
+func (im *Importer) Alone() bool { return time.Since(im.othersSeen) > aloneAfter }
 
 // Add commits a chunk of checked records in one transaction. They are all of one kind, except that
 // reactions may be mixed. A takedown is given as part of its post or comment, and a reply comes after
@@ -112,18 +112,20 @@ func (im *Importer) Add(ctx context.Context, records iter.Seq[store.Record]) err
 	c := &importChunk{state: &state{Rows: tx.Rows, now: tx.Now, bulk: true}, Importer: im, tally: im.Tally}
 	// A site that is being filled has none yet.
 	hasImages, err := tx.Reader().HasImages(ctx)
-	if c.noImages = !hasImages; err != nil {
+	c.noImages = !hasImages
+	if err != nil {
 		return err
 	}
 	held := 0
 	for record := range records {
-		if c.records = append(c.records, record); record.Kind == store.KindPost {
+		c.records = append(c.records, record)
+		if record.Kind == store.KindPost {
 			held++
 		} else if record.Report != nil && record.Report.Copy == nil {
 			held += reportCost
 		}
 		if held >= postBatch {
-			if err := c.addEarly(ctx, tx); err != nil {
+			if err := c.flush(ctx, tx); err != nil {
 				return err
 			}
 			held = 0
@@ -132,16 +134,18 @@ func (im *Importer) Add(ctx context.Context, records iter.Seq[store.Record]) err
 	if err := c.add(ctx, tx); err != nil {
 		return err
 	}
-	if c.finish(); c.tally.addedAny() && !im.Tally.addedAny() {
+	c.finish()
+	if c.tally.addedAny() && !im.Tally.addedAny() {
 		// Another import may have left the entry.
-		tx.Entries.Remove(model.UntoldImportList, model.Entry{})
-		tx.Entries.Add(model.UntoldImportList, model.Entry{})
+		tx.Entries.Remove(model.PendingImportList, model.Entry{})
+		tx.Entries.Add(model.PendingImportList, model.Entry{})
 	}
 	commit, err := tx.Commit(ctx)
 	if err != nil {
 		return err
 	}
-	if im.lastCommit, im.Tally, im.SitePosts = commit.Position, c.tally, tx.Site.LastPost; im.Alone() {
+	im.lastCommit, im.Tally, im.SitePosts = commit.Position, c.tally, tx.Site.LastPost
+	if im.Alone() {
 		return nil
 	}
 	restore := im.restore
@@ -164,8 +168,8 @@ type importChunk struct {
 	kinds map[string]model.Reaction
 }
 
-// addEarly saves some posts or reports, and forgets their texts. Their entries and totals wait for the commit.
-func (c *importChunk) addEarly(ctx context.Context, tx *store.Tx) error {
+// flush saves the posts or reports in hand, and frees their texts. Their entries and totals wait for the commit.
+func (c *importChunk) flush(ctx context.Context, tx *store.Tx) error {
 	if err := c.add(ctx, tx); err != nil {
 		return err
 	}
@@ -216,7 +220,8 @@ func (c *importChunk) add(ctx context.Context, tx *store.Tx) (err error) {
 	for i := range c.records {
 		r := &c.records[i]
 		outcome := rule.decide(r)
-		if c.tally[r.Kind][outcome]++; outcome < SkippedPresent && r.Time != store.Untimed {
+		c.tally[r.Kind][outcome]++
+		if outcome < SkippedPresent && r.Time != store.Untimed {
 			// A later post must come after these, or `since` would miss it.
 			c.Site.LastTime = max(c.Site.LastTime, r.Time)
 		}

@@ -56,11 +56,11 @@ func (w *Writer) jobs() []job {
 // superviseJobs runs the jobs whenever this node has the lease, until the writer is closed.
 func (w *Writer) superviseJobs() {
 	name, jobs := rand.Text(), w.jobs()
-	for w.life.Err() == nil {
+	for w.ctx.Err() == nil {
 		if status, held := w.holdLease(name); held {
 			w.runJobs(name, jobs, status)
 		} else {
-			_ = sleep(w.life, min(max(status.LeaseLeft, time.Second), leaseLength)) // The loop's condition sees the end.
+			_ = sleep(w.ctx, min(max(status.LeaseLeft, time.Second), leaseLength)) // The loop's condition sees the end.
 		}
 	}
 }
@@ -68,7 +68,7 @@ func (w *Writer) superviseJobs() {
 // runJobs returns when the lease is lost, or gives it up when the writer is closed.
 func (w *Writer) runJobs(name string, jobs []job, status store.Status) {
 	var running sync.WaitGroup
-	ctx, stop := context.WithCancel(w.life)
+	ctx, stop := context.WithCancel(w.ctx)
 	for _, j := range jobs {
 		running.Go(func() { w.repeat(ctx, j) })
 	}
@@ -84,7 +84,7 @@ func (w *Writer) runJobs(name string, jobs []job, status store.Status) {
 	}
 	stop()
 	running.Wait()
-	if w.life.Err() != nil {
+	if w.ctx.Err() != nil {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 		defer cancel()
 		_ = w.store.Release(ctx, name) // Else it expires.
@@ -94,7 +94,7 @@ func (w *Writer) runJobs(name string, jobs []job, status store.Status) {
 // holdLease takes the lease if it is free, and renews it if it is this node's. An outage, which the
 // cache logs, counts as not having it.
 func (w *Writer) holdLease(name string) (status store.Status, held bool) {
-	ctx, cancel := context.WithTimeout(w.life, patience)
+	ctx, cancel := context.WithTimeout(w.ctx, writeTimeout)
 	defer cancel()
 	status, err := w.store.Status(ctx)
 	if running := status.LeaseLeft > 0 && status.LeaseLeft <= 2*leaseLength; err != nil || running && status.Holder != name {
@@ -121,7 +121,7 @@ func (w *Writer) repeat(ctx context.Context, j job) {
 		case <-ctx.Done():
 			return
 		}
-		err := guard(func() error { return j.run(ctx) })
+		err := catchPanic(func() error { return j.run(ctx) })
 		if err != nil && !failing && ctx.Err() == nil {
 			w.logger.Warn("a background job failed and will be tried again", "job", j.name, "error", err)
 		}
@@ -132,15 +132,15 @@ func (w *Writer) repeat(ctx context.Context, j job) {
 // chunkPause lets a writer in another process take the lock between two chunks of a job.
 const chunkPause = 2 * time.Millisecond
 
-// chunk runs one of a long series of commands, and then pauses.
-func (w *Writer) chunk(ctx context.Context, cmd *command) error {
+// runChunk runs one of a job's commands, and then pauses.
+func (w *Writer) runChunk(ctx context.Context, cmd *command) error {
 	if _, err := w.submit(ctx, cmd); err != nil {
 		return err
 	}
 	return sleep(ctx, chunkPause)
 }
 
-// forEach makes a job's command of the same two steps for each of some items.
+// forEach makes a job's command that loads and decides for each item.
 func forEach[T any](items []T, load func(*state, T), decide func(*state, T) []event) *command {
 	return &command{
 		removal: true,
@@ -194,7 +194,7 @@ func (w *Writer) pages(ctx context.Context, list model.List, size int) iter.Seq2
 }
 
 // eventIf gives the event if the condition holds.
-func eventIf(condition bool, e event) []event { return pick(condition, []event{e}, nil) }
+func eventIf(condition bool, e event) []event { return ifElse(condition, []event{e}, nil) }
 
 func sleep(ctx context.Context, d time.Duration) error {
 	select {

@@ -48,7 +48,7 @@ func TestErasureHidesAtOnceAndAnyNodeRemovesInChunks(t *testing.T) {
 		s.inParallel(many, func(i int) error { ids[i] = s.publish(fmt.Sprint(i % 150)); return nil })
 		own := s.publish("gone")
 		s.inParallel(2*many, func(i int) error {
-			return failure(s.React(s.ctx, user("gone"), ids[i/2], pick(i%2 == 0, "like", "fav"), true))
+			return failure(s.React(s.ctx, user("gone"), ids[i/2], ifElse(i%2 == 0, "like", "fav"), true))
 		})
 		s.inParallel(150, func(i int) error {
 			name := fmt.Sprint(i)

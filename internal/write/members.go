@@ -37,9 +37,9 @@ func (w *Writer) SetMember(ctx context.Context, c *model.Caller, spaceID, userID
 			if !manager && !self {
 				return none{}, nil, errNotManager
 			}
-			user, events, found := s.userOrUnseen(me, userID)
+			user, events, found := s.userOrPlaceholder(me, userID)
 			if !found || len(events) > 0 && (leaving || !c.Admin) {
-				return none{}, nil, pick(leaving, nil, model.ErrNoUser)
+				return none{}, nil, ifElse(leaving, nil, model.ErrNoUser)
 			}
 			pair := store.Pair{Actor: user.Num, Target: space.Num}
 			before, member := s.Members.Get(pair)
@@ -52,11 +52,12 @@ func (w *Writer) SetMember(ctx context.Context, c *model.Caller, spaceID, userID
 				return none{}, nil, nil
 			case !manager && !leaving && (after.Role == model.SpaceModerator || space.Closed()):
 				return none{}, nil, errNotManager
-			case !member && s.size(model.JoinedList(user.Num)) >= model.MaxJoined:
+			case !member && s.listSize(model.JoinedList(user.Num)) >= model.MaxJoined:
 				return none{}, nil, errSpaceLimit
 			}
-			if events = append(events, memberEvent{before, after, userID}); !self || after.Role == model.SpaceModerator {
-				events = append(events, s.spaceAct(me, pick(leaving, model.ActRemoveMember, model.ActPutMember), spaceID, user.Num))
+			events = append(events, memberEvent{before, after, userID})
+			if !self || after.Role == model.SpaceModerator {
+				events = append(events, s.auditSpace(me, ifElse(leaving, model.ActRemoveMember, model.ActPutMember), spaceID, user.Num))
 			}
 			return none{}, events, nil
 		},
@@ -71,14 +72,14 @@ type memberEvent struct {
 }
 
 func (e memberEvent) derive(s *state) {
-	pair, recorded := cmp.Or(e.after.Pair, e.before.Pair), pick(e.before.Role == model.NoRole, model.MemberCreated, model.MemberUpdated)
+	pair, recorded := cmp.Or(e.after.Pair, e.before.Pair), ifElse(e.before.Role == model.NoRole, model.MemberCreated, model.MemberUpdated)
 	if e.after.Role == model.NoRole {
 		recorded = model.MemberDeleted
 		s.Members.Delete(pair)
 	} else {
 		s.Members.Put(pair, e.after)
 	}
-	s.move(e.before.Places(), e.after.Places())
+	s.moveEntries(e.before.Places(), e.after.Places())
 	if e.user != "" {
 		s.Emit(model.AccountChanged(e.user))
 	}

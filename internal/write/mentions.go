@@ -7,7 +7,7 @@ import (
 	"github.com/tierfeed/tierfeed/internal/store"
 )
 
-// mentionsSize is the text that costs a batch as much as some mentions do.
+// mentionsSize counts each mention as 1 KiB of a batch's text, for the rows that it loads and writes.
 func mentionsSize(ids *[]string) int {
 	if ids == nil {
 		return 0
@@ -15,8 +15,9 @@ func mentionsSize(ids *[]string) int {
 	return len(*ids) << 10
 }
 
-// wantMentions wants the users whom a write mentions, or else those whom the thing did, and whether
-// they were told of it in one of these ways. num is zero for a new thing.
+// wantMentions wants the mentioned users, any blocks between them and me, and their notifications of
+// these kinds about the thing. ids is nil if the write keeps the stored mentions, and num is zero for
+// a new thing.
 func (s *state) wantMentions(me store.User, ids *[]string, stored []int64, num int64, kinds ...model.NotificationKind) {
 	if ids != nil {
 		stored = nil
@@ -29,14 +30,14 @@ func (s *state) wantMentions(me store.User, ids *[]string, stored []int64, num i
 		s.Profiles.Want(user)
 		s.Blocks.Want(store.Pair{Actor: me.Num, Target: user})
 		s.Blocks.Want(store.Pair{Actor: user, Target: me.Num})
-		for _, kind := range pick(num == 0, nil, kinds) {
+		for _, kind := range ifElse(num == 0, nil, kinds) {
 			s.Notifications.Want(kind.For(user, num))
 		}
 	}
 }
 
-// mentioned gives the numbers of those of the ids that are users'.
-func (s *state) mentioned(ids []string) (users []int64) {
+// userNums returns the numbers of the users with these ids, without unknown ids and repeats.
+func (s *state) userNums(ids []string) (users []int64) {
 	for _, id := range ids {
 		if user, found := s.Users.Get(id); found && !slices.Contains(users, user.Num) {
 			users = append(users, user.Num)
@@ -53,12 +54,12 @@ func (s *state) mayMention(author, user int64, post model.Access) bool {
 	return exists && row.State != store.Erased && !blocks && !blocked && !post.Draft && post.Visible != model.Private
 }
 
-// mentionInPost appends a notification for each user whom the post mentions and who has not had one.
-func (s *state) mentionInPost(events []event, p *model.Post, isNew bool) []event {
+// notifyMentioned appends a notification for each user whom the post mentions and who has not had one.
+func (s *state) notifyMentioned(events []event, p *model.Post, isNew bool) []event {
 	for _, user := range p.Mentions {
 		key := model.NotifyMention.For(user, p.Num)
-		if s.mayMention(p.Author, user, p.Access) && (isNew || !s.told(key)) {
-			events = s.tellOnce(events, model.Notification{NotificationKey: key, Post: p.ID}, p.Author)
+		if s.mayMention(p.Author, user, p.Access) && (isNew || !s.hasNotification(key)) {
+			events = s.notifyNew(events, model.Notification{NotificationKey: key, Post: p.ID}, p.Author)
 		}
 	}
 	return events

@@ -57,7 +57,8 @@ func (m moderation) load(s *state, me store.User) {
 	}
 	s.Posts.Want(m.thing)
 	s.Deleted.Want(m.thing)
-	if s.Counts.Want(m.thing); found && m.pins() {
+	s.Counts.Want(m.thing)
+	if found && m.pins() {
 		s.ListSizes.Want(model.FeaturedList(t.Space))
 	}
 }
@@ -89,13 +90,13 @@ func (m moderation) decide(s *state, me actor) (_ none, events []event, err erro
 	}
 	if m.action == model.ActTakeDown && len(events) > 0 && t.Author != me.Num {
 		// Nobody is named as its actor.
-		events = s.tell(events, model.Notification{NotificationKey: model.NotifyTakedown.For(t.Author, t.num), Post: t.Post, Comment: t.Comment()}, 0, false)
+		events = s.notify(events, model.Notification{NotificationKey: model.NotifyTakedown.For(t.Author, t.num), Post: t.Post, Comment: t.Comment()}, 0, false)
 	}
 	if m.closes() {
 		events = append(events, s.closeCase(about)...)
 	}
 	if len(events) > 0 {
-		events = append(events, s.act(me, m.action, t.Subject, m.reason))
+		events = append(events, s.auditEvent(me, m.action, t.Subject, m.reason))
 	}
 	return none{}, events, nil
 }
@@ -113,7 +114,7 @@ func (m moderation) revisePost(s *state) ([]event, error) {
 	case m.action != model.ActPin || before.PinTime != 0:
 	case !before.Listed():
 		return nil, errNotPinnable
-	case s.size(model.FeaturedList(before.Space)) >= model.MaxPinned:
+	case s.listSize(model.FeaturedList(before.Space)) >= model.MaxPinned:
 		return nil, errFeaturedFull
 	default:
 		after.PinTime = s.nextTime()
@@ -135,8 +136,8 @@ func (m moderation) reviseComment(s *state, t target) ([]event, error) {
 	return eventIf(after.State != before.State, commentEvent{&before, &after}), nil
 }
 
-// act makes an entry of the audit log. Of the subject, any part may be zero.
-func (s *state) act(me actor, action model.Action, about model.Subject, reason string) actEvent {
+// auditEvent makes an entry of the audit log. Any field of about may be zero.
+func (s *state) auditEvent(me actor, action model.Action, about model.Subject, reason string) actEvent {
 	return actEvent{after: model.Act{
 		Time: s.nextTime(), Action: action, Actor: me.Num, User: about.Author,
 		Post: about.Post, Comment: about.Comment(), Space: s.spaceID(about.Space), Reason: reason,
@@ -149,14 +150,14 @@ type actEvent struct{ before, after model.Act }
 func (e actEvent) derive(s *state) {
 	if e.before.Time != 0 {
 		s.Acts.Delete(e.before.Time)
-		s.move(e.before.Places(), nil)
+		s.moveEntries(e.before.Places(), nil)
 		s.Emit(model.AuditChanged(e.before.Time))
 	}
 	s.Acts.Put(e.after.Time, e.after)
-	s.move(nil, e.after.Places())
+	s.moveEntries(nil, e.after.Places())
 	s.Emit(model.AuditChanged(e.after.Time))
 }
 
 func checkModerator(c *model.Caller, reason string) error {
-	return cmp.Or(pick(c.Moderator, nil, model.ErrNotModerator), model.CheckText("reason", reason, model.MaxReason))
+	return cmp.Or(ifElse(c.Moderator, nil, model.ErrNotModerator), model.CheckText("reason", reason, model.MaxReason))
 }

@@ -11,8 +11,8 @@ import (
 // to another. There may be any number, so a job moves them. Until then the old space's moderators
 // have already lost sight of them, since readers judge by where the post is now.
 
-// moved gives the events that move a post's own case at once, and have the job move the rest.
-func (s *state) moved(post, space int64) []event {
+// moveCase gives the events that move a post's own case to a space at once, and queue the rest for the job.
+func (s *state) moveCase(post, space int64) []event {
 	before, found := s.Cases.Get(post)
 	after := before
 	after.Space = space
@@ -20,7 +20,7 @@ func (s *state) moved(post, space int64) []event {
 	return append(eventIf(found, caseEvent{before, after}), rowEvent(func(s *state) { s.Entries.Add(model.MovedList, move) }))
 }
 
-// finishMove takes an entry of [model.MovedList].
+// finishMove moves the reports and takedowns under the post that an entry of [model.MovedList] names.
 func (w *Writer) finishMove(ctx context.Context, move model.Entry) error {
 	comments, err := w.store.ModeratedComments(ctx, move.ID)
 	if err != nil {
@@ -35,12 +35,12 @@ func (w *Writer) finishMove(ctx context.Context, move model.Entry) error {
 			return err
 		}
 		if c.State == model.CommentDown {
-			if err := w.chunk(ctx, moveTakedown(c.ID, space)); err != nil {
+			if err := w.runChunk(ctx, moveTakedown(c.ID, space)); err != nil {
 				return err
 			}
 		}
 	}
-	return w.chunk(ctx, change(func(s *state) { s.Entries.Remove(model.MovedList, move) }))
+	return w.runChunk(ctx, change(func(s *state) { s.Entries.Remove(model.MovedList, move) }))
 }
 
 // moveReports moves a thing's reports, and with the open ones its case.
@@ -51,7 +51,7 @@ func (w *Writer) moveReports(ctx context.Context, thing, space int64) error {
 			return err
 		}
 		after = store.KeyOfReport(some[len(some)-1])
-		if err := w.chunk(ctx, forEach(some, (*state).wantReportRow, func(s *state, r model.Report) []event {
+		if err := w.runChunk(ctx, forEach(some, (*state).wantReportRow, func(s *state, r model.Report) []event {
 			before, found := s.Reports.Get(store.KeyOfReport(r))
 			moved := before
 			moved.Space = space

@@ -37,19 +37,21 @@ func (e notificationEvent) derive(s *state) {
 	}
 }
 
-func (s *state) told(key model.NotificationKey) bool {
+func (s *state) hasNotification(key model.NotificationKey) bool {
 	_, found := s.Notifications.Get(key)
 	return found
 }
 
-// tell appends an actor to the notification with n's key, which it makes if there is none. A repeat
-// of an act that was undone leaves the notification where it is in its list, and so read if it was.
-func (s *state) tell(events []event, n model.Notification, actor int64, repeat bool) []event {
+// notify appends the event that adds an actor to the notification with n's key, or makes it. With repeat,
+// the actor has done and undone this before: the notification then keeps its time, so it does not
+// become unread again.
+func (s *state) notify(events []event, n model.Notification, actor int64, repeat bool) []event {
 	if n.User == actor {
 		return events
 	}
 	stored, found := s.Notifications.Get(n.NotificationKey)
-	if n.Since = s.now.UnixMicro(); found {
+	n.Since = s.now.UnixMicro()
+	if found {
 		n = stored
 	}
 	if !slices.Contains(n.Actors, actor) {
@@ -61,14 +63,16 @@ func (s *state) tell(events []event, n model.Notification, actor int64, repeat b
 	return append(events, notificationEvent{Notification: n})
 }
 
-// tellOnce is tell for a notification that is known not to exist.
-func (s *state) tellOnce(events []event, n model.Notification, actor int64) []event {
+// notifyNew is notify for a notification that is known not to exist, and so was not loaded.
+func (s *state) notifyNew(events []event, n model.Notification, actor int64) []event {
 	s.Notifications.AssumeAbsent(n.NotificationKey)
-	return s.tell(events, n, actor, false)
+	return s.notify(events, n, actor, false)
 }
 
-// untell takes an actor, who acted at a time, out of a notification, and notes under undone that they did.
-func (s *state) untell(events []event, key, undone model.NotificationKey, acted int64) []event {
+// retractNotification appends the events for an act that is undone, such as a like. It takes the actor
+// out of the notification under key, and leaves a note under undone so that doing it again counts as a
+// repeat. acted is the time of the act.
+func (s *state) retractNotification(events []event, key, undone model.NotificationKey, acted int64) []event {
 	n, found := s.Notifications.Get(key)
 	actor := undone.User
 	// An act from before the notification, as from an import, was never counted.
@@ -76,7 +80,7 @@ func (s *state) untell(events []event, key, undone model.NotificationKey, acted 
 		n.Count, n.Actors = n.Count-1, slices.DeleteFunc(slices.Clone(n.Actors), func(user int64) bool { return user == actor })
 		events = append(events, notificationEvent{Notification: n})
 	}
-	if key.User == actor || s.told(undone) {
+	if key.User == actor || s.hasNotification(undone) {
 		return events
 	}
 	return append(events, notificationEvent{Notification: model.Notification{NotificationKey: undone, Time: s.now.UnixMicro()}})
@@ -120,7 +124,7 @@ func (w *Writer) ExpireNotificationsNow(ctx context.Context) error {
 		after = some[len(some)-1].NotificationKey
 		now := w.now().UnixMicro()
 		if some = slices.DeleteFunc(some, func(n model.Notification) bool { return !expired(now, n) }); len(some) > 0 {
-			err = w.chunk(ctx, remove(some))
+			err = w.runChunk(ctx, remove(some))
 		} else {
 			err = sleep(ctx, chunkPause)
 		}

@@ -37,14 +37,14 @@ func (t *Tally) addedAny() bool {
 	return slices.ContainsFunc(t[:], func(of [Outcomes]int64) bool { return slices.Max(of[:SkippedPresent]) > 0 })
 }
 
-// when gives the outcome if the condition holds. Otherwise it gives Added, which is zero, so that
+// outcomeIf gives the outcome if the condition holds. Otherwise it gives Added, which is zero, so that
 // cmp.Or of several picks the first that applies.
-func when(condition bool, outcome Outcome) Outcome { return pick(condition, outcome, Added) }
+func outcomeIf(condition bool, outcome Outcome) Outcome { return ifElse(condition, outcome, Added) }
 
 // skipFor is what an import does where a command would get this refusal, if any.
 func skipFor(refusal error) Outcome {
 	if errors.Is(refusal, errBlocked) {
 		return SkippedBlocked
 	}
-	return when(refusal != nil, SkippedLimit)
+	return outcomeIf(refusal != nil, SkippedLimit)
 }

@@ -29,8 +29,8 @@ func (e postEvent) derive(s *state) {
 	}
 	head, loaded, _ := s.Heads.Peek(p.ID)
 	e.saveRows(s, p, counts)
-	s.move(e.before.Places(counts.Active), e.after.Places(counts.Active))
-	s.gain(p.Author, e.after.Totals(counts).Minus(e.before.Totals(counts)))
+	s.moveEntries(e.before.Places(counts.Active), e.after.Places(counts.Active))
+	s.addTotals(p.Author, e.after.Totals(counts).Minus(e.before.Totals(counts)))
 
 	if !s.noImages {
 		s.renewImages(p.Author, e.images())
@@ -39,7 +39,7 @@ func (e postEvent) derive(s *state) {
 	// A node may have cached even that there is no such post.
 	s.Emit(model.PostChanged(p.ID)...)
 	if s.actor != nil {
-		author := pick(loaded, head.By.ID, s.actor.ID)
+		author := ifElse(loaded, head.By.ID, s.actor.ID)
 		s.record(model.Event{Type: e.eventType(), Post: p.ID, Author: author, Space: s.spaceID(p.Space)})
 	}
 }
@@ -93,7 +93,7 @@ func (e postEvent) eventType() model.EventType {
 	case e.before == nil:
 		return model.PostCreated
 	case e.before.TakenDown != e.after.TakenDown:
-		return pick(e.after.TakenDown, model.PostTakenDown, model.PostRestored)
+		return ifElse(e.after.TakenDown, model.PostTakenDown, model.PostRestored)
 	default:
 		return model.PostUpdated
 	}

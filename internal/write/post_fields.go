@@ -18,7 +18,7 @@ var (
 	errLocked         = model.Refuse(model.ReasonLocked, "this post is locked")
 )
 
-// wantForFields wants what applyFields and mentionInPost read. The post is zero if it is new, or not yet loaded.
+// wantForFields wants what applyFields and notifyMentioned read. The post is zero if it is new, or not yet loaded.
 func (s *state) wantForFields(me store.User, fields model.Fields, p model.Post) {
 	if fields.Space != nil && *fields.Space != "" {
 		s.wantSpaceByID(me, *fields.Space)
@@ -29,7 +29,7 @@ func (s *state) wantForFields(me store.User, fields model.Fields, p model.Post) 
 // applyFields sets them on after. Before is an empty draft for a new post.
 func (s *state) applyFields(me actor, fields model.Fields, before, after *model.Post) error {
 	if fields.Mentions != nil {
-		after.Mentions = s.mentioned(*fields.Mentions)
+		after.Mentions = s.userNums(*fields.Mentions)
 	}
 	return cmp.Or(s.applySpace(me, fields.Space, before, after), s.applyLock(me, fields.Locked, before, after))
 }
@@ -39,7 +39,8 @@ func (s *state) applySpace(me actor, id *string, before, after *model.Post) erro
 	to := from
 	if id != nil && *id != from.ID {
 		readable := true
-		if to = (model.Space{}); *id != "" {
+		to = (model.Space{})
+		if *id != "" {
 			to, readable = s.readableSpace(me, *id)
 		}
 		if !readable {
@@ -65,7 +66,7 @@ func (s *state) applyLock(me actor, locked *bool, before, p *model.Post) error {
 	if locked == nil {
 		return nil
 	}
-	own := pick(s.moderates(me, pick(before.ID == 0, p.Space, before.Space)), model.LockedByModerator, model.LockedByAuthor)
+	own := ifElse(s.moderates(me, ifElse(before.ID == 0, p.Space, before.Space)), model.LockedByModerator, model.LockedByAuthor)
 	switch {
 	case *locked:
 		p.Lock = max(p.Lock, own)

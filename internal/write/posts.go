@@ -59,7 +59,7 @@ func createPost(template model.Post, fields model.Fields, receipt receipt) rule[
 	return rule[Created]{
 		size: int(template.Totals(model.Counts{}).TextBytes) + mentionsSize(fields.Mentions),
 		load: func(s *state, me store.User) {
-			s.wantPostID()
+			s.wantThingID()
 			s.Profiles.Want(me.Num)
 			s.Totals.Want(me.Num)
 			s.wantForFields(me, fields, model.Post{})
@@ -71,15 +71,16 @@ func createPost(template model.Post, fields model.Fields, receipt receipt) rule[
 			}
 			p := template
 			p.Author = me.Num
-			if err := cmp.Or(s.applyFields(me, fields, &model.Post{Access: model.Access{Draft: true}}, &p), s.checkRoom(nil, &p)); err != nil {
+			if err := cmp.Or(s.applyFields(me, fields, &model.Post{Access: model.Access{Draft: true}}, &p), s.checkLimits(nil, &p)); err != nil {
 				return Created{}, nil, err
 			}
-			if p.ID, p.Num, p.CreateTime = s.nextPostID(), s.nextPostNum(), s.nextTime(); !p.Draft {
+			p.ID, p.Num, p.CreateTime = s.nextThingID(), s.nextThingNum(), s.nextTime()
+			if !p.Draft {
 				p.PublishTime = p.CreateTime
 			}
 			space, _ := s.Spaces.Get(p.Space)
 			p.Uncounted = space.Closed()
-			events := s.mentionInPost(receipt.keep([]event{postEvent{after: &p, body: body}}, me, p.ID), &p, true)
+			events := s.notifyMentioned(receipt.keep([]event{postEvent{after: &p, body: body}}, me, p.ID), &p, true)
 			return Created{p.ID, &p, s.rowOf(me).Profile(), space}, events, nil
 		},
 	}
@@ -87,16 +88,16 @@ func createPost(template model.Post, fields model.Fields, receipt receipt) rule[
 
 var errPinnedLimit = model.PastLimit(model.ReasonPinnedLimit, "isTop", model.MaxPinned, "isTop: a user can have at most %d pinned posts", model.MaxPinned)
 
-// checkRoom refuses a change to a post that takes its author past a limit.
-func (s *state) checkRoom(before, after *model.Post) error {
+// checkLimits refuses a change to a post that takes its author past a limit.
+func (s *state) checkLimits(before, after *model.Post) error {
 	added := after.Totals(model.Counts{}).Minus(before.Totals(model.Counts{}))
-	if added.Pinned > 0 && s.noRoomToPin(after.Author) {
+	if added.Pinned > 0 && s.atPinLimit(after.Author) {
 		return errPinnedLimit
 	}
 	return s.checkQuota(after.Author, added.TextBytes)
 }
 
-func (s *state) noRoomToPin(author int64) bool { return s.totals(author).Pinned >= model.MaxPinned }
+func (s *state) atPinLimit(author int64) bool { return s.totals(author).Pinned >= model.MaxPinned }
 
 // EditPost sets those of a post's fields that are given.
 func (w *Writer) EditPost(ctx context.Context, c *model.Caller, id int64, fields model.Fields) (tier.Position, error) {
@@ -151,12 +152,12 @@ func editPost(id int64, fields model.Fields, edit func(*model.Post)) rule[none] 
 			case len(events) == 0:
 				return none{}, nil, err
 			case moderating:
-				events = append(events, s.act(me, model.ActEdit, model.Subject{Thing: id, Post: id, Author: after.Author, Space: after.Space}, ""))
+				events = append(events, s.auditEvent(me, model.ActEdit, model.Subject{Thing: id, Post: id, Author: after.Author, Space: after.Space}, ""))
 			default:
-				events = s.mentionInPost(events, &after, false)
+				events = s.notifyMentioned(events, &after, false)
 			}
 			if after.Space != before.Space {
-				events = append(events, s.moved(id, after.Space)...)
+				events = append(events, s.moveCase(id, after.Space)...)
 			}
 			return none{}, events, nil
 		},
@@ -193,14 +194,16 @@ func (s *state) revise(before, after model.Post, newText body) ([]event, error) 
 		before.PinTime == after.PinTime && slices.Equal(before.Mentions, after.Mentions) {
 		return nil, nil
 	}
-	if err := s.checkRoom(&before, &after); err != nil {
+	if err := s.checkLimits(&before, &after); err != nil {
 		return nil, err
 	}
-	if after.Revision++; after.Access != before.Access {
+	after.Revision++
+	if after.Access != before.Access {
 		after.AccessRevision = after.Revision
 	}
 	space, _ := s.Spaces.Get(after.Space)
-	if after.Uncounted = space.Closed(); before.Draft && !after.Draft {
+	after.Uncounted = space.Closed()
+	if before.Draft && !after.Draft {
 		after.PublishTime = s.nextTime()
 	} else if edited && !before.Draft {
 		// It names a version of the text in reports, so two edits never share one.

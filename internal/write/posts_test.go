@@ -94,7 +94,7 @@ func TestLimitsForEachUser(t *testing.T) {
 
 		me := s.num("a")
 		s.check(s.submit(s.ctx, change(func(s *state) {
-			s.gain(me, model.Totals{UserCounts: model.UserCounts{Followings: model.MaxFollows - 1}, Blocks: model.MaxBlocks - 1})
+			s.addTotals(me, model.Totals{UserCounts: model.UserCounts{Followings: model.MaxFollows - 1}, Blocks: model.MaxBlocks - 1})
 		})))
 		s.num("friend")
 		s.num("foe")

@@ -28,7 +28,7 @@ func TestRandomCommands(t *testing.T) {
 			var moves []string
 			var writes []func() error
 			for range 1 + g.random.IntN(24) {
-				name, write := g.move()
+				name, write := g.moveEntries()
 				moves, writes = append(moves, name), append(writes, write)
 			}
 			for i, err := range s.together(writes...) {
@@ -74,7 +74,7 @@ func oneOf[T any](g *game, choices ...T) T { return choices[g.random.IntN(len(ch
 // maybe is nil two times in three.
 func maybe[T any](g *game, choices ...T) *T { return oneOf(g, nil, nil, new(oneOf(g, choices...))) }
 
-func (g *game) move() (name string, write func() error) {
+func (g *game) moveEntries() (name string, write func() error) {
 	ctx, on := g.ctx, g.random.IntN(3) > 0
 	who, whom := user(oneOf(g, g.names...)), oneOf(g, g.names[:4]...)
 	who.IssuedAt = g.now().Unix()
@@ -98,7 +98,7 @@ func (g *game) move() (name string, write func() error) {
 	}
 	thing, text := oneOf(g, id, model.CommentThing(commentID)), model.CommentFields{Content: fields.Title, Mentions: fields.Mentions}
 	moderator := oneOf(g, admin(), admin(), who)
-	action := oneOf(g, model.ActTakeDown, model.ActRestore, model.ActRestore, model.ActDismiss, pick(thing > 0, model.ActPin, model.ActRestore))
+	action := oneOf(g, model.ActTakeDown, model.ActRestore, model.ActRestore, model.ActDismiss, ifElse(thing > 0, model.ActPin, model.ActRestore))
 	spaceFields := model.SpaceFields{Read: new(oneOf(g, "anyone", "members")), Write: maybe(g, "anyone", "members")}
 	role := maybe(g, model.NoRole, model.SpaceMember, model.SpaceModerator)
 	kind, key := oneOf(g, "like", "like", "fav", "down", "🎉"), oneOf(g, "", "", "key")

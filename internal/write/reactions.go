@@ -18,10 +18,11 @@ func (w *Writer) React(ctx context.Context, c *model.Caller, thing int64, name s
 	if err != nil {
 		return false, position, err
 	}
-	return run(ctx, w, c, react(thing, kind, pick(kind.Reaction == model.Fav, nil, w.kinds.Shown), held))
+	return run(ctx, w, c, react(thing, kind, ifElse(kind.Reaction == model.Fav, nil, w.kinds.Shown), held))
 }
 
-// react takes the other kinds that bear on this one, which may include it.
+// react makes the rule for one reaction. others are the kinds whose rows it must read too: those that
+// it may exclude, or that share its notification. They may include kind.
 func react(thing int64, kind model.Kind, others []model.Kind, held bool) rule[bool] {
 	if len(others) == 0 {
 		others = []model.Kind{kind}
@@ -50,7 +51,7 @@ func react(thing int64, kind model.Kind, others []model.Kind, held bool) rule[bo
 			}
 			if err != nil {
 				// Taking one back from what is gone is no error.
-				return false, nil, pick(held, err, nil)
+				return false, nil, ifElse(held, err, nil)
 			}
 			events := s.setReaction(me, t, kind, others, held)
 			return len(events) > 0, events, nil
@@ -58,15 +59,15 @@ func react(thing int64, kind model.Kind, others []model.Kind, held bool) rule[bo
 	}
 }
 
-// setReaction also takes back the reactions that the kind excludes. The author hears of a user once,
-// however many kinds they give.
+// setReaction also takes back the reactions that the kind excludes. A user counts once in the author's
+// notification, however many kinds they give.
 func (s *state) setReaction(me actor, t target, kind model.Kind, all []model.Kind, held bool) (events []event) {
 	key := store.ReactionKey{User: me.Num, Bit: kind.Bit(t.num)}
 	if _, wasHeld := s.Reactions.Get(key); wasHeld == held {
 		return nil
 	}
-	var wasTold, isTold bool
-	var toldAt int64
+	var wasNotified, isNotified bool
+	var reactedAt int64
 	for _, other := range all {
 		reaction, has := s.Reactions.Get(store.ReactionKey{User: me.Num, Bit: other.Bit(t.num)})
 		ends := has && (other.Reaction == kind.Reaction || held && slices.Contains(kind.Excludes, other.Reaction))
@@ -74,7 +75,7 @@ func (s *state) setReaction(me actor, t target, kind model.Kind, all []model.Kin
 			events = append(events, reactionEvent{reaction, false})
 		}
 		if has && other.Notifies() {
-			wasTold, isTold, toldAt = true, isTold || !ends, reaction.Time
+			wasNotified, isNotified, reactedAt = true, isNotified || !ends, reaction.Time
 		}
 	}
 	if held {
@@ -82,14 +83,14 @@ func (s *state) setReaction(me actor, t target, kind model.Kind, all []model.Kin
 		if kind.Reaction == model.Fav { // Its time is its rank among the user's favourites.
 			reaction.Time = s.nextTime()
 		}
-		events, isTold = append(events, reactionEvent{reaction, true}), isTold || kind.Notifies()
+		events, isNotified = append(events, reactionEvent{reaction, true}), isNotified || kind.Notifies()
 	}
 	news, undone := model.NotifyReaction.For(t.Author, t.num), model.NoteUnreacted.For(me.Num, t.num)
 	switch {
-	case isTold && !wasTold:
-		return s.tell(events, model.Notification{NotificationKey: news, Post: t.Post, Comment: t.Comment()}, me.Num, s.told(undone))
-	case wasTold && !isTold:
-		return s.untell(events, news, undone, toldAt)
+	case isNotified && !wasNotified:
+		return s.notify(events, model.Notification{NotificationKey: news, Post: t.Post, Comment: t.Comment()}, me.Num, s.hasNotification(undone))
+	case wasNotified && !isNotified:
+		return s.retractNotification(events, news, undone, reactedAt)
 	}
 	return events
 }
@@ -113,12 +114,12 @@ func (e reactionEvent) derive(s *state) {
 	if !s.bulk {
 		s.Emit(model.ReactionChanged(e.User, num, kind, e.held))
 	}
-	s.recount(e.Thing, func(counts model.Counts) model.Counts {
-		counts.Set(kind, plus(counts.Of(kind), step(!e.held, e.held)))
+	s.updateCounts(e.Thing, func(counts model.Counts) model.Counts {
+		counts.Set(kind, addToCount(counts.Of(kind), delta(!e.held, e.held)))
 		return counts
 	})
 	if s.actor != nil {
-		recorded := s.eventAbout(pick(e.held, model.ReactionCreated, model.ReactionDeleted), e.Thing)
+		recorded := s.eventAbout(ifElse(e.held, model.ReactionCreated, model.ReactionDeleted), e.Thing)
 		recorded.Kind = s.Site.KindName(kind)
 		s.record(recorded)
 	}

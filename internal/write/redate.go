@@ -21,7 +21,8 @@ const (
 	clockTolerance = 15 * time.Minute
 )
 
-func futureFrom(now time.Time) int64 { return now.Add(clockTolerance).UnixMicro() }
+// latestTrusted is the last time, in Unix microseconds, that does not count as dated ahead.
+func latestTrusted(now time.Time) int64 { return now.Add(clockTolerance).UnixMicro() }
 
 // watchClock returns a job, to be run every steadyTime, that notes the time if the database's clock
 // has kept pace with this process's timers since its last run.
@@ -30,24 +31,25 @@ func (w *Writer) watchClock() func(context.Context) error {
 	return func(ctx context.Context) error {
 		elapsed, now := time.Since(local), w.now()
 		steady := elapsed >= steadyTime && (now.Sub(database)-elapsed).Abs() < time.Minute
-		if database, local = now, time.Now(); !steady {
+		database, local = now, time.Now()
+		if !steady {
 			return nil
 		}
-		return w.chunk(ctx, change(func(s *state) { s.Site.SteadyTime = max(s.Site.SteadyTime, now.UnixMicro()) }))
+		return w.runChunk(ctx, change(func(s *state) { s.Site.SteadyTime = max(s.Site.SteadyTime, now.UnixMicro()) }))
 	}
 }
 
 func (w *Writer) redatingDue(status store.Status) bool { return needsRedating(status.Site, w.now()) }
 
 func needsRedating(site store.Site, now time.Time) bool {
-	return !site.ClockIsSlow(now) && (site.Redating || site.LastTime > futureFrom(now))
+	return !site.ClockIsSlow(now) && (site.Redating || site.LastTime > latestTrusted(now))
 }
 
 func (w *Writer) redate(ctx context.Context) error {
 	for first := true; ; first = false {
 		var due bool
-		if err := w.chunk(ctx, change(func(s *state) {
-			if due = needsRedating(s.Site, s.now); due && s.Site.LastTime > futureFrom(s.now) {
+		if err := w.runChunk(ctx, change(func(s *state) {
+			if due = needsRedating(s.Site, s.now); due && s.Site.LastTime > latestTrusted(s.now) {
 				s.Site.LastTime, s.Site.Redating = s.now.UnixMicro(), true
 			}
 		})); err != nil || !due {
@@ -56,22 +58,22 @@ func (w *Writer) redate(ctx context.Context) error {
 		if first {
 			w.logger.Warn("rows are dated ahead of the database's clock, and are being given the present time")
 		}
-		future, err := w.store.FutureRows(ctx, futureFrom(w.now()), 16*chunkRows)
+		future, err := w.store.FutureRows(ctx, latestTrusted(w.now()), 16*chunkRows)
 		if err != nil {
 			return err
 		}
 		commands := redating(future)
 		if len(commands) == 0 {
-			return w.chunk(ctx, change(func(s *state) { s.Site.Redating = false }))
+			return w.runChunk(ctx, change(func(s *state) { s.Site.Redating = false }))
 		}
-		if err := each(ctx, commands, w.chunk); err != nil {
+		if err := each(ctx, commands, w.runChunk); err != nil {
 			return err
 		}
 	}
 }
 
 func redating(future store.Future) (commands []*command) {
-	isFuture := func(s *state, micros int64) bool { return micros > futureFrom(s.now) }
+	isFuture := func(s *state, micros int64) bool { return micros > latestTrusted(s.now) }
 	commands = inChunks(commands, future.Posts, func(s *state, p model.Post) {
 		s.Posts.Want(p.ID)
 		s.wantCounts(p.ID)
@@ -79,11 +81,11 @@ func redating(future store.Future) (commands []*command) {
 		before, found := s.Posts.Get(p.ID)
 		after, now := before, s.nextTime()
 		for _, micros := range []*int64{&after.CreateTime, &after.PublishTime, &after.EditTime} {
-			*micros = pick(isFuture(s, *micros), now, *micros)
+			*micros = ifElse(isFuture(s, *micros), now, *micros)
 		}
-		return pick(found, []event{postEvent{before: &before, after: &after}, rowEvent(func(s *state) {
-			s.recount(p.ID, func(counts model.Counts) model.Counts {
-				counts.Active = pick(isFuture(s, counts.Active), now, counts.Active)
+		return ifElse(found, []event{postEvent{before: &before, after: &after}, rowEvent(func(s *state) {
+			s.updateCounts(p.ID, func(counts model.Counts) model.Counts {
+				counts.Active = ifElse(isFuture(s, counts.Active), now, counts.Active)
 				return counts
 			})
 		})}, nil)
@@ -92,7 +94,7 @@ func redating(future store.Future) (commands []*command) {
 		before, found := s.Comments.Get(c.ID)
 		after, now := before, s.nextTime()
 		for _, micros := range []*int64{&after.CreateTime, &after.EditTime} {
-			*micros = pick(isFuture(s, *micros), now, *micros)
+			*micros = ifElse(isFuture(s, *micros), now, *micros)
 		}
 		return eventIf(found, commentEvent{&before, &after})
 	})
@@ -109,7 +111,7 @@ func redating(future store.Future) (commands []*command) {
 	commands = inChunks(commands, future.Reactions, (*state).wantReactionRow, func(s *state, r store.Reaction) []event {
 		before, held := s.Reactions.Get(r.ReactionKey)
 		r.Time = s.nextTime()
-		return pick(held, []event{reactionEvent{before, false}, reactionEvent{r, true}}, nil)
+		return ifElse(held, []event{reactionEvent{before, false}, reactionEvent{r, true}}, nil)
 	})
 	commands = inChunks(commands, future.Follows, func(s *state, f store.Follow) { s.Follows.Want(f.Pair) }, func(s *state, f store.Follow) []event {
 		before, held := s.Follows.Get(f.Pair)
@@ -132,7 +134,7 @@ func redating(future store.Future) (commands []*command) {
 		before, found := s.Profiles.Get(num)
 		after := before
 		after.ErasedAt = min(before.ErasedAt, s.now.Unix())
-		return eventIf(found, pick[event](before.State == store.Erased, rowEvent(func(s *state) { s.putUser(after) }), userEvent{before, after}))
+		return eventIf(found, ifElse[event](before.State == store.Erased, rowEvent(func(s *state) { s.putUser(after) }), userEvent{before, after}))
 	})
 }
 

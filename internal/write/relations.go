@@ -37,7 +37,7 @@ func (w *Writer) Block(ctx context.Context, c *model.Caller, userID string, on b
 func (s *state) blockFollow(events []event, follower, followed store.User) []event {
 	if follow, _ := s.Follows.Get(pairOf(follower, followed)); follow.Following() {
 		key := model.NoteFollowBlocked.For(follower.Num, followed.Num)
-		note := model.Notification{NotificationKey: key, Since: pick(follow.State == model.Approved, math.MinInt64, follow.Time), Time: s.nextTime()}
+		note := model.Notification{NotificationKey: key, Since: ifElse(follow.State == model.Approved, math.MinInt64, follow.Time), Time: s.nextTime()}
 		events = append(events, rowEvent(func(s *state) { s.Notifications.Put(key, note) }))
 	}
 	return s.endFollow(events, follower, followed)
@@ -100,11 +100,11 @@ func (e blockEvent) derive(s *state) {
 		s.putUser(row)
 	}
 	s.setEntry(model.BlockList(pair.Actor), model.Entry{ID: pair.Target}, e.held)
-	s.gain(pair.Actor, model.Totals{Blocks: pick[int64](e.held, 1, -1)})
+	s.addTotals(pair.Actor, model.Totals{Blocks: ifElse[int64](e.held, 1, -1)})
 	for _, id := range []string{e.blocker.ID, e.blocked.ID} {
 		if id != "" {
 			s.Emit(model.AccountChanged(id))
 		}
 	}
-	s.record(model.Event{Type: pick(e.held, model.BlockCreated, model.BlockDeleted), User: e.blocked.ID})
+	s.record(model.Event{Type: ifElse(e.held, model.BlockCreated, model.BlockDeleted), User: e.blocked.ID})
 }

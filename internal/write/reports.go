@@ -34,7 +34,7 @@ func (w *Writer) Report(ctx context.Context, c *model.Caller, thing int64, reaso
 				return none{}, nil, err
 			}
 			before, filed := s.Reports.Get(store.ReportKey{Thing: thing, Reporter: me.Num})
-			if (!filed || before.Closed != 0) && s.size(model.FiledList(me.Num)) >= model.MaxOpenReports {
+			if (!filed || before.Closed != 0) && s.listSize(model.FiledList(me.Num)) >= model.MaxOpenReports {
 				return none{}, nil, errReportLimit
 			}
 			text := s.text(thing)
@@ -43,12 +43,13 @@ func (w *Writer) Report(ctx context.Context, c *model.Caller, thing int64, reaso
 			if about, _ := s.Cases.Get(thing); after == before && about.Holds(&before) {
 				return none{}, nil, nil
 			}
-			if after.Time = s.nextTime(); !filed {
+			after.Time = s.nextTime()
+			if !filed {
 				after.ID, after.Version = after.Time, text.Version
 			}
 			// A version that was not loaded is one that this batch has made.
 			_, kept, _ := s.CopyKeys.Peek(text.CopyKey)
-			return none{}, []event{reportEvent{before: pick(filed, &before, nil), after: &after, copies: pick(kept, nil, []store.Copy{text})}}, nil
+			return none{}, []event{reportEvent{before: ifElse(filed, &before, nil), after: &after, copies: ifElse(kept, nil, []store.Copy{text})}}, nil
 		},
 	})
 }
@@ -84,7 +85,7 @@ func (s *state) wantText(thing int64) {
 }
 
 // textVersion names what a post says now. A draft's edits leave its EditTime alone.
-func textVersion(p model.Post) int64 { return pick(p.Draft, p.Revision, p.EditTime) }
+func textVersion(p model.Post) int64 { return ifElse(p.Draft, p.Revision, p.EditTime) }
 
 // text gives what a thing that exists says now.
 func (s *state) text(thing int64) store.Copy {
@@ -134,18 +135,19 @@ func (e reportEvent) derive(s *state) {
 	} else {
 		s.Reports.Put(store.KeyOfReport(*r), *r)
 	}
-	s.move(e.before.Places(), e.after.Places())
+	s.moveEntries(e.before.Places(), e.after.Places())
 	s.Emit(model.ReportChanged(r.ID))
 	e.keepCopies(s)
 
 	before, _ := s.Cases.Get(r.Thing)
-	after, opened := before, step(before.Holds(e.before), before.Holds(e.after))
-	if after.Open += opened; before.Holds(e.after) {
+	after, opened := before, delta(before.Holds(e.before), before.Holds(e.after))
+	after.Open += opened
+	if before.Holds(e.after) {
 		after.Subject = r.Subject
 	}
 	caseEvent{before, after}.derive(s)
 	if !e.quiet && e.after != nil {
-		s.recordReport(pick(e.before == nil, model.ReportCreated, model.ReportUpdated), r.Subject)
+		s.recordReport(ifElse(e.before == nil, model.ReportCreated, model.ReportUpdated), r.Subject)
 	}
 }
 

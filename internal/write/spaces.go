@@ -34,7 +34,7 @@ func (w *Writer) PutSpace(ctx context.Context, c *model.Caller, id string, field
 			} else {
 				view = model.SpaceView{
 					Space: fields.Apply(before), Role: s.inSpace(me.User, before.Num).Role,
-					Members: s.size(model.MemberList(before.Num)), Posts: s.size(model.FeedList(before.Num)),
+					Members: s.listSize(model.MemberList(before.Num)), Posts: s.listSize(model.FeedList(before.Num)),
 				}
 				if view.Read != before.Read {
 					view.Recount = s.nextTime()
@@ -43,7 +43,7 @@ func (w *Writer) PutSpace(ctx context.Context, c *model.Caller, id string, field
 			if err != nil || view.Space == before {
 				return view, nil, err
 			}
-			return view, []event{spaceEvent{before, view.Space}, s.spaceAct(me, model.ActPutSpace, id, 0)}, nil
+			return view, []event{spaceEvent{before, view.Space}, s.auditSpace(me, model.ActPutSpace, id, 0)}, nil
 		},
 	})
 }
@@ -58,7 +58,7 @@ func (w *Writer) DeleteSpace(ctx context.Context, c *model.Caller, id string) (t
 		removal: true,
 		load: func(s *state, me store.User) {
 			if num := s.wantSpaceByID(me, id); num != 0 {
-				s.ListSizes.Want(model.HeldList(num))
+				s.ListSizes.Want(model.SpacePostList(num))
 			}
 		},
 		decide: func(s *state, me actor) (none, []event, error) {
@@ -66,17 +66,17 @@ func (w *Writer) DeleteSpace(ctx context.Context, c *model.Caller, id string) (t
 			switch {
 			case !found:
 				return none{}, nil, nil
-			case s.size(model.HeldList(before.Num)) > 0:
+			case s.listSize(model.SpacePostList(before.Num)) > 0:
 				return none{}, nil, model.Refuse(model.ReasonNotEmpty, "the space still holds posts or drafts")
 			}
 			after := model.Space{Num: before.Num, Read: before.Read, Recount: s.nextTime()}
-			return none{}, []event{spaceEvent{before, after}, s.spaceAct(me, model.ActDeleteSpace, id, 0)}, nil
+			return none{}, []event{spaceEvent{before, after}, s.auditSpace(me, model.ActDeleteSpace, id, 0)}, nil
 		},
 	})
 }
 
-func (s *state) spaceAct(me actor, action model.Action, id string, user int64) actEvent {
-	e := s.act(me, action, model.Subject{Author: user}, "")
+func (s *state) auditSpace(me actor, action model.Action, id string, user int64) actEvent {
+	e := s.auditEvent(me, action, model.Subject{Author: user}, "")
 	e.after.Space = id
 	return e
 }
@@ -95,14 +95,15 @@ func (e spaceEvent) derive(s *state) {
 		s.SpaceNums.Delete(id)
 	}
 	s.Spaces.Put(num, e.after)
-	s.move(e.before.Places(), e.after.Places())
+	s.moveEntries(e.before.Places(), e.after.Places())
 	s.Emit(model.SpaceChanged(id, num)...)
 	s.record(model.Event{Type: recorded, Space: id})
 }
 
-// settleSpace removes a deleted space's members and then its row, or has a space's posts counted as
-// its readers now demand. It starts again if they change meanwhile.
-func (w *Writer) settleSpace(ctx context.Context, space model.Space) error {
+// finishSpaceChange removes a deleted space's members and then its row. For a space that was opened or
+// closed, it adds the posts to their authors' totals or takes them off. If the space changes again
+// meanwhile, it stays marked for another run.
+func (w *Writer) finishSpaceChange(ctx context.Context, space model.Space) error {
 	list, forPage := model.FeedList(space.Num), recountPosts
 	if space.ID == "" {
 		list, forPage = model.MemberList(space.Num), removeMembers(func(user int64) store.Pair { return store.Pair{Actor: user, Target: space.Num} })
@@ -111,14 +112,15 @@ func (w *Writer) settleSpace(ctx context.Context, space model.Space) error {
 		if err != nil {
 			return err
 		}
-		if err := w.chunk(ctx, forPage(page)); err != nil {
+		if err := w.runChunk(ctx, forPage(page)); err != nil {
 			return err
 		}
 	}
-	return w.chunk(ctx, forEach([]int64{space.Num}, func(s *state, num int64) { s.Spaces.Want(num) }, func(s *state, num int64) []event {
+	return w.runChunk(ctx, forEach([]int64{space.Num}, func(s *state, num int64) { s.Spaces.Want(num) }, func(s *state, num int64) []event {
 		current, _ := s.Spaces.Get(num)
 		return eventIf(current.Recount == space.Recount, rowEvent(func(s *state) {
-			if current.Recount = 0; current.ID == "" {
+			current.Recount = 0
+			if current.ID == "" {
 				s.Spaces.Delete(num)
 			} else {
 				s.Spaces.Put(num, current)

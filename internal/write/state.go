@@ -38,20 +38,20 @@ func (s *state) nextTime() int64 {
 	return s.Site.LastTime
 }
 
-func (s *state) nextPostNum() int64 {
+func (s *state) nextThingNum() int64 {
 	s.Site.LastPost++
 	return s.Site.LastPost
 }
 
-func (s *state) wantPostID() {
+func (s *state) wantThingID() {
 	if !s.now.IsZero() {
 		s.TakenIDs.Want(s.firstID)
 	}
 }
 
-// nextPostID returns an id that no post or comment has or had: a millisecond later than the last id's, followed
+// nextThingID returns an id that no post or comment has or had: a millisecond later than the last id's, followed
 // by random bits.
-func (s *state) nextPostID() int64 {
+func (s *state) nextThingID() int64 {
 	// An import may have brought any id.
 	taken, _ := s.TakenIDs.Get(s.firstID)
 	for {
@@ -124,8 +124,8 @@ func (s *state) totals(user int64) model.Totals {
 	return stored.Plus(s.Gains[user])
 }
 
-// size gives the length of a list that is [model.List.Counted], with the batch's changes so far.
-func (s *state) size(list model.List) int64 {
+// listSize gives the length of a list that is [model.List.Counted], with the batch's changes so far.
+func (s *state) listSize(list model.List) int64 {
 	stored, _ := s.ListSizes.Get(list)
 	return stored + s.Growth[list]
 }

@@ -16,8 +16,8 @@ import (
 // a job that is killed at any point leaves only work that is safe to repeat.
 
 const (
-	// stripPatience bounds the reading and writing of one image.
-	stripPatience = 2 * time.Minute
+	// stripTimeout bounds the reading and writing of one image.
+	stripTimeout = 2 * time.Minute
 	// maxStripFailures in a row are taken for an outage. Fewer must not hold up the images after them.
 	maxStripFailures = 10
 )
@@ -60,7 +60,7 @@ func (w *Writer) StripImagesNow(ctx context.Context) error {
 
 // stripImage rewrites a blob if need be, and describes the result in image.
 func (w *Writer) stripImage(ctx context.Context, image *store.Upload) error {
-	ctx, cancel := context.WithTimeout(ctx, stripPatience)
+	ctx, cancel := context.WithTimeout(ctx, stripTimeout)
 	defer cancel()
 	w.rewriting.Lock()
 	defer w.rewriting.Unlock()
@@ -72,7 +72,8 @@ func (w *Writer) stripImage(ctx context.Context, image *store.Upload) error {
 	if !salvaged.Whole {
 		return errDamaged
 	}
-	if image.Size, image.SHA256 = salvaged.Size, salvaged.SHA256; !salvaged.Changed {
+	image.Size, image.SHA256 = salvaged.Size, salvaged.SHA256
+	if !salvaged.Changed {
 		return nil
 	}
 	return w.blobs.Replace(ctx, image.Key, io.NewSectionReader(salvaged, 0, salvaged.Size), image.ContentType)
@@ -82,7 +83,7 @@ func (w *Writer) markStripped(ctx context.Context, images []store.Upload) error 
 	if len(images) == 0 {
 		return nil
 	}
-	return w.chunk(ctx, forEach(images, func(s *state, image store.Upload) { s.Uploads.Want(image.Key) }, func(s *state, image store.Upload) []event {
+	return w.runChunk(ctx, forEach(images, func(s *state, image store.Upload) { s.Uploads.Want(image.Key) }, func(s *state, image store.Upload) []event {
 		before, found := s.Uploads.Get(image.Key)
 		after := before
 		after.Size, after.SHA256, after.Stripped = image.Size, image.SHA256, true

@@ -28,7 +28,7 @@ func (w *Writer) SweepNow(ctx context.Context) error {
 		}, removeReports),
 		func() (*command, error) {
 			seq, err := db.OldEvents(ctx, w.now().Add(-eventLife).UnixMicro(), chunkRows)
-			return pick(seq != 0, change(func(s *state) { s.DeleteEvents(seq) }), nil), err
+			return ifElse(seq != 0, change(func(s *state) { s.DeleteEvents(seq) }), nil), err
 		},
 	}
 	// A chunk of each in turn, so that one which never ends holds up no other.
@@ -36,7 +36,8 @@ func (w *Writer) SweepNow(ctx context.Context) error {
 		busy = false
 		for _, next := range sweeps {
 			finished, err := w.removeChunk(ctx, next)
-			if busy = busy || !finished; err != nil {
+			busy = busy || !finished
+			if err != nil {
 				return err
 			}
 		}
@@ -47,7 +48,7 @@ func (w *Writer) SweepNow(ctx context.Context) error {
 // renewalSlack spares an owner's images another renewal after each of a run of writes.
 const renewalSlack = time.Hour
 
-// nextRenewals does a chunk of the work that [state.renewImages] left.
+// nextRenewals returns the command for a chunk of the work that [state.renewImages] left to this job, or nil.
 func (w *Writer) nextRenewals(ctx context.Context) (*command, error) {
 	renewals, err := w.store.Renewals(ctx, chunkRows)
 	if err != nil || len(renewals) == 0 {
@@ -88,7 +89,7 @@ func (w *Writer) nextUploads(ctx context.Context) (*command, error) {
 		return nil, err
 	}
 	keep, err := w.review(ctx, due)
-	return settle(due, keep), err
+	return applyReview(due, keep), err
 }
 
 // review does the slow part of the sweep, outside the lock. It deletes the blobs of discarded uploads,
@@ -130,8 +131,8 @@ func (w *Writer) deleteBlob(ctx context.Context, key string) error {
 	return w.blobs.Delete(ctx, key)
 }
 
-// settle acts on a review, for the uploads that have neither changed nor been named since it began.
-func settle(reviewed []store.Upload, keep map[string]int64) *command {
+// applyReview keeps or discards the uploads as review decided, unless they have changed or been named since.
+func applyReview(reviewed []store.Upload, keep map[string]int64) *command {
 	return forEach(reviewed, func(s *state, upload store.Upload) {
 		s.Uploads.Want(upload.Key)
 		s.Renewals.Want(upload.Owner)

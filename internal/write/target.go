@@ -26,7 +26,7 @@ func newTarget(thing int64, head store.Head, comment model.Comment, by store.Use
 }
 
 // missing is the refusal of a thing that is missing or hidden.
-func missing(thing int64) error { return pick(thing > 0, model.ErrNoPost, model.ErrNoComment) }
+func missing(thing int64) error { return ifElse(thing > 0, model.ErrNoPost, model.ErrNoComment) }
 
 // wantTarget wants a thing, and all that decides whether the user may see it. It gives the thing, once loaded.
 func (s *state) wantTarget(me store.User, thing int64) (target, bool) {
@@ -64,8 +64,9 @@ func (s *state) target(thing int64) (target, error) {
 	return newTarget(thing, head, comment, by.User), nil
 }
 
-// visibleTarget is target, but refuses a thing whose text is hidden from the actor as if it were
-// missing. With acrossBlocks, a block hides nothing, nor does the end of a follow that it brought about.
+// visibleTarget is target, but refuses a thing whose text is hidden from the actor as if it were missing.
+// acrossBlocks is for reports: the actor then sees what they could see before a block, even a post for
+// followers whose follow the block ended.
 func (s *state) visibleTarget(me actor, thing int64, acrossBlocks bool) (target, error) {
 	t, err := s.target(thing)
 	if err != nil {
@@ -82,7 +83,7 @@ func (s *state) visibleTarget(me actor, thing int64, acrossBlocks bool) (target,
 		author.Blocked = !acrossBlocks && !s.moderates(me, t.Space) && s.blocked(me.User, t.by)
 		visible = visible && t.comment.State == model.CommentPublic && !author.HidesComments()
 	}
-	return t, pick(visible, nil, missing(thing))
+	return t, ifElse(visible, nil, missing(thing))
 }
 
 // eventAbout fills in the ids that an event about a thing holds, from the rows that are loaded.

@@ -32,7 +32,7 @@ func (w *Writer) Presign(ctx context.Context, c *model.Caller, postID int64, ima
 	if image && w.blobs == nil {
 		return Ticket{}, tier.Position{}, errNoBlobs
 	}
-	g, position, err := ask(ctx, w, c, rule[grant]{
+	g, position, err := runReadOnly(ctx, w, c, rule[grant]{
 		load: func(s *state, me store.User) {
 			s.wantOwnPost(me, postID)
 			s.Totals.Want(me.Num)

@@ -70,7 +70,7 @@ func TestABatchTakesThreeRoundTripsWhateverItHolds(t *testing.T) {
 			}
 			for i := range users {
 				id := ids[round*users+i]
-				writes = append(writes, pick(i%2 == 0,
+				writes = append(writes, ifElse(i%2 == 0,
 					func() error { return failure(s.Moderate(s.ctx, admin(), id, model.ActTakeDown, "")) },
 					func() error { return failure(s.DeletePost(s.ctx, user(fmt.Sprint(i)), id)) }))
 			}

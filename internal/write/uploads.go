@@ -162,7 +162,7 @@ func (w *Writer) ConfirmContent(ctx context.Context, c *model.Caller, id int64, 
 		return tier.Position{}, model.Invalid(model.ReasonNoUpload, "objectKey", "objectKey is not a key from storage/presign")
 	}
 	// A staged text never changes, so it is read and searched before the lock is taken.
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
 	content, err := w.store.StagedText(ctx, key)
 	if err != nil {
@@ -210,7 +210,7 @@ type uploadEvent struct {
 }
 
 func (e uploadEvent) derive(s *state) {
-	upload := pick(e.after.State == 0, e.before, e.after)
+	upload := ifElse(e.after.State == 0, e.before, e.after)
 	if e.after.State == 0 {
 		s.Uploads.Delete(upload.Key)
 	} else {
@@ -221,8 +221,10 @@ func (e uploadEvent) derive(s *state) {
 	} else if e.before.State == store.UploadText && e.after.State == 0 {
 		s.StagedTexts.Delete(upload.Key)
 	}
-	s.gain(upload.Owner, uploadTotals(e.after).Minus(uploadTotals(e.before)))
-	served := func(u store.Upload) model.Upload { return pick(u.State == store.UploadImage, u.Upload, model.Upload{}) }
+	s.addTotals(upload.Owner, uploadTotals(e.after).Minus(uploadTotals(e.before)))
+	served := func(u store.Upload) model.Upload {
+		return ifElse(u.State == store.UploadImage, u.Upload, model.Upload{})
+	}
 	if served(e.before) != served(e.after) {
 		s.Emit(model.UploadChanged(upload.Key))
 	}
@@ -243,7 +245,8 @@ func discard(upload store.Upload) uploadEvent {
 	}
 	after := upload
 	// A pending image keeps its time, since its blob may yet arrive.
-	if after.State = store.UploadDiscarded; upload.State == store.UploadImage {
+	after.State = store.UploadDiscarded
+	if upload.State == store.UploadImage {
 		after.Due = 0
 	}
 	return uploadEvent{before: upload, after: after}

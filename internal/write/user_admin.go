@@ -15,9 +15,9 @@ func (s *state) wantRowByID(id string) store.User {
 	return user
 }
 
-// userOrUnseen gives the user with an id. For one who is yet to be seen it also gives the event that
-// makes them. An id that was erased is not found: only a later token brings it back.
-func (s *state) userOrUnseen(me actor, id string) (row store.UserRow, events []event, found bool) {
+// userOrPlaceholder gives the user with an id. For an id that has no user yet it gives a placeholder, and
+// the event that stores that. An id that was erased is not found: only a later token brings it back.
+func (s *state) userOrPlaceholder(me actor, id string) (row store.UserRow, events []event, found bool) {
 	switch user := s.user(id); {
 	case id == me.ID:
 		return s.rowOf(me), nil, true
@@ -36,20 +36,20 @@ func (s *state) userOrUnseen(me actor, id string) (row store.UserRow, events []e
 // EditUser sets those parts of a user's profile that are given, which only an admin may, and their
 // suspension unless it is nil. A suspension closes the reports that they filed.
 func (w *Writer) EditUser(ctx context.Context, c *model.Caller, userID string, fields model.ProfileFields, suspended *bool, reason string) (model.UserView, tier.Position, error) {
-	err := cmp.Or(checkModerator(c, reason), pick(fields == model.ProfileFields{}, nil, checkAdmin(c)), model.CheckUserID("id", userID), fields.Check())
+	err := cmp.Or(checkModerator(c, reason), ifElse(fields == model.ProfileFields{}, nil, checkAdmin(c)), model.CheckUserID("id", userID), fields.Check())
 	if err != nil {
 		return model.UserView{}, tier.Position{}, err
 	}
 	suspending := suspended != nil && *suspended
-	sanction := pick(suspending, model.ActSuspend, model.ActLift)
+	sanction := ifElse(suspending, model.ActSuspend, model.ActLift)
 	view, position, err := run(ctx, w, c, rule[model.UserView]{
 		removal: suspending,
 		load:    func(s *state, _ store.User) { s.wantRowByID(userID) },
 		decide: func(s *state, me actor) (model.UserView, []event, error) {
-			before, events, found := s.userOrUnseen(me, userID)
+			before, events, found := s.userOrPlaceholder(me, userID)
 			after := edited(before, func(p *model.Profile) { fields.Apply(p, w.links) })
 			if suspended != nil {
-				after.State = pick(suspending, store.Suspended, store.Active)
+				after.State = ifElse(suspending, store.Suspended, store.Active)
 			}
 			view := model.UserView{Profile: after.Profile(), Suspended: after.State == store.Suspended}
 			if !found {
@@ -58,17 +58,17 @@ func (w *Writer) EditUser(ctx context.Context, c *model.Caller, userID string, f
 				}
 				// A suspension outlives its user's erasure. The later time makes this the last word.
 				after.ErasedAt++
-				return view, pick(after.State != before.State, []event{erasureEvent{after.User}, s.erasedAct(me, sanction, after.User, reason)}, nil), nil
+				return view, ifElse(after.State != before.State, []event{erasureEvent{after.User}, s.auditErased(me, sanction, after.User, reason)}, nil), nil
 			}
 			_, changes, err := changeUser(before, after)
 			if len(events) > 0 {
 				changes = []event{userEvent{after: after}}
 			}
 			if after.Profile() != before.Profile() {
-				changes = append(changes, s.act(me, model.ActEditUser, model.Subject{Author: after.Num}, reason))
+				changes = append(changes, s.auditEvent(me, model.ActEditUser, model.Subject{Author: after.Num}, reason))
 			}
 			if after.State != before.State {
-				changes = append(changes, s.act(me, sanction, model.Subject{Author: after.Num}, reason))
+				changes = append(changes, s.auditEvent(me, sanction, model.Subject{Author: after.Num}, reason))
 			}
 			return view, changes, err
 		},
@@ -79,9 +79,9 @@ func (w *Writer) EditUser(ctx context.Context, c *model.Caller, userID string, f
 	return view, position, err
 }
 
-// erasedAct makes an entry of the audit log about an id that is erased.
-func (s *state) erasedAct(me actor, action model.Action, user store.User, reason string) actEvent {
-	e := s.act(me, action, model.Subject{Author: user.Num}, reason)
+// auditErased makes an entry of the audit log about an id that is erased.
+func (s *state) auditErased(me actor, action model.Action, user store.User, reason string) actEvent {
+	e := s.auditEvent(me, action, model.Subject{Author: user.Num}, reason)
 	e.after.UserHash = model.ErasureHash(s.ownSalt(), user.ID)
 	return e
 }
@@ -99,12 +99,12 @@ func (w *Writer) EraseUser(ctx context.Context, c *model.Caller, userID, reason 
 		decide: func(s *state, me actor) (none, []event, error) {
 			user := s.user(userID)
 			if user.Num == 0 {
-				return none{}, nil, pick(user.ErasedAt == 0, model.ErrNoUser, nil) // A repeat succeeds.
+				return none{}, nil, ifElse(user.ErasedAt == 0, model.ErrNoUser, nil) // A repeat succeeds.
 			}
 			before, _ := s.Profiles.Get(user.Num)
 			user.ErasedAt = max(s.now.Unix(), user.ErasedAt+1)
 			erased := store.UserRow{User: store.User{Num: user.Num, State: store.Erased}}
-			return none{}, []event{erasureEvent{user}, userEvent{before, erased}, s.erasedAct(me, model.ActErase, user, reason)}, nil
+			return none{}, []event{erasureEvent{user}, userEvent{before, erased}, s.auditErased(me, model.ActErase, user, reason)}, nil
 		},
 	})
 }

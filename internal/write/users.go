@@ -39,7 +39,8 @@ func editOwnProfile(edit func(*model.Profile)) rule[model.Profile] {
 // edited returns a user's row with its profile edited.
 func edited(row store.UserRow, edit func(*model.Profile)) store.UserRow {
 	profile := row.Profile()
-	if edit(&profile); profile != row.Profile() {
+	edit(&profile)
+	if profile != row.Profile() {
 		row = row.With(profile)
 		row.Placeholder = false
 	}
@@ -67,7 +68,7 @@ func (e userEvent) derive(s *state) {
 		s.Users.Delete(id)
 		recorded = model.UserDeleted
 	case after.State != before.State:
-		recorded = pick(after.State == store.Suspended, model.UserTakenDown, model.UserRestored)
+		recorded = ifElse(after.State == store.Suspended, model.UserTakenDown, model.UserRestored)
 	}
 	if before.ID != after.ID || before.ErasedAt != after.ErasedAt {
 		s.Emit(model.UserChanged(id, num)...)
@@ -87,7 +88,8 @@ func (e userEvent) derive(s *state) {
 }
 
 func (s *state) putUser(row store.UserRow) {
-	if s.Profiles.Put(row.Num, row); row.ID != "" {
+	s.Profiles.Put(row.Num, row)
+	if row.ID != "" {
 		s.Users.Put(row.ID, row.User)
 	}
 }

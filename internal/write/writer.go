@@ -55,9 +55,9 @@ type Writer struct {
 	// ranking keeps the job from storing an older ranking over that of RankNow.
 	ranking sync.Mutex
 
-	// life ends at Close.
-	life    context.Context
-	end     context.CancelFunc
+	// ctx ends at Close.
+	ctx     context.Context
+	cancel  context.CancelFunc
 	running sync.WaitGroup
 }
 
@@ -75,7 +75,7 @@ func start(opts Options) *Writer {
 		logger: cmp.Or(opts.Logger, slog.Default()), hotFormula: opts.HotFormula,
 		queue: make(chan *command, maxQueued), cleanUpSoon: make(trigger, 1), sweepSoon: make(trigger, 1),
 	}
-	w.life, w.end = context.WithCancel(context.Background())
+	w.ctx, w.cancel = context.WithCancel(context.Background())
 	queue := w.queue // A test may replace the field.
 	w.running.Go(func() { w.writeBatches(queue) })
 	return w
@@ -83,7 +83,7 @@ func start(opts Options) *Writer {
 
 // Close stops the writer and its jobs. Writes that are still waiting fail.
 func (w *Writer) Close() {
-	w.end()
+	w.cancel()
 	w.running.Wait()
 }
 
@@ -91,9 +91,9 @@ func (w *Writer) now() time.Time { return w.store.Now() }
 
 var errPanic = errors.New("panic")
 
-// guard turns a panic into an error. The writer's own goroutines have no request's handler above
+// catchPanic turns a panic into an error. The writer's own goroutines have no request's handler above
 // them to recover, so a bug in one command would otherwise end the node.
-func guard(run func() error) (err error) {
+func catchPanic(run func() error) (err error) {
 	defer func() {
 		if reason := recover(); reason != nil {
 			err = fmt.Errorf("%w: %v\n%s", errPanic, reason, debug.Stack())

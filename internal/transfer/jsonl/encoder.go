@@ -96,7 +96,8 @@ func (e *Encoder) about(r *store.Record, textName string) {
 func (e *Encoder) relation(r *store.Record) {
 	e.string("user", r.User)
 	e.string("target", r.Target)
-	if e.time("time", r.Time); r.Kind == store.KindFollow {
+	e.time("time", r.Time)
+	if r.Kind == store.KindFollow {
 		e.raw("approved", strconv.FormatBool(r.State == model.Approved))
 		e.raw("requested", strconv.FormatBool(r.State == model.Requested))
 	}
@@ -119,7 +120,8 @@ func (e *Encoder) comment(r *store.Record) {
 	e.id("post", r.PostID)
 	e.string("author", r.User)
 	e.string("content", r.Text)
-	if e.id("replyTo", r.Comment.ReplyTo); r.Comment.State == model.CommentGone {
+	e.id("replyTo", r.Comment.ReplyTo)
+	if r.Comment.State == model.CommentGone {
 		e.string("status", "deleted")
 	}
 	e.time("createTime", r.Time)
@@ -129,7 +131,8 @@ func (e *Encoder) comment(r *store.Record) {
 }
 
 func (e *Encoder) report(r *store.Record) {
-	if e.about(r, "reason"); r.Report.ID != r.Time {
+	e.about(r, "reason")
+	if r.Report.ID != r.Time {
 		e.id("id", r.Report.ID)
 	}
 	if r.Report.Closed != 0 {
@@ -204,7 +207,8 @@ func (e *Encoder) post(r *store.Record) {
 		e.raw("revision", strconv.FormatInt(p.Revision, 10))
 	}
 	e.string("space", r.Space)
-	if e.flag("locked", p.Lock != model.Unlocked); p.Lock == model.LockedByModerator {
+	e.flag("locked", p.Lock != model.Unlocked)
+	if p.Lock == model.LockedByModerator {
 		e.string("lockedBy", "moderator")
 	}
 	e.optionalTime("pinTime", p.PinTime)

@@ -10,10 +10,10 @@ import (
 
 const nameDialect = `pass --dialect postgres for psql's \copy, --dialect mysql for mariadb -B, or --dialect csv for a spreadsheet or pandas`
 
-// tabDoubt watches a table with tabs that is being read as CSV. psql and mariadb write tabs too, but
+// dialectCheck watches a table with tabs that is being read as CSV. psql and mariadb write tabs too, but
 // there "a" has its quotes and \n is a line break. The table is refused if a cell reads both ways
 // and no other shows that it is CSV.
-type tabDoubt struct {
+type dialectCheck struct {
 	rows  *csvRows
 	isCSV bool
 	// cell is the first that reads both ways, as it was written, and line is where.
@@ -21,8 +21,8 @@ type tabDoubt struct {
 	line int
 }
 
-// weigh takes the row that was just read. columns is nil for the header.
-func (d *tabDoubt) weigh(cells []string, columns []field, line int) {
+// inspect takes the row that was just read. columns is nil for the header.
+func (d *dialectCheck) inspect(cells []string, columns []field, line int) {
 	if d.isCSV || !bytes.ContainsAny(d.rows.written, `"\`) && columns != nil {
 		return
 	}
@@ -56,8 +56,8 @@ func (d *tabDoubt) weigh(cells []string, columns []field, line int) {
 	}
 }
 
-// explain turns the end of a doubtful table into a fault, and adds a likely cause to other faults.
-func (d *tabDoubt) explain(line int, err error) (int, error) {
+// explain turns the end of a table that reads both ways into a fault, and adds a likely cause to other faults.
+func (d *dialectCheck) explain(line int, err error) (int, error) {
 	switch {
 	case d.isCSV, errors.Is(err, errNotUnicode):
 	case !errors.Is(err, io.EOF):
