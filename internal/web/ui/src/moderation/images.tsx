@@ -6,7 +6,8 @@ import { useBanner, useLoad, useThrottled } from "../core/hooks";
 import { deskText } from "../i18n/desk";
 import { ImageOrLink, OwnImage, renewImagesMillis } from "../parts/images";
 
-const uploadedImage = /[^\s(<"']*\/api\/v1\/files\/[^\s)>"']+/g;
+/** It splits first, since a pattern for a whole address takes quadratic time in a text without spaces. */
+const uploadsIn = (text = ""): string[] => text.split(/[\s()<>"']/).filter((word) => /\/api\/v1\/files\/./.test(word));
 
 interface ImagesProps {
   subject: { postId: string; status: string; hasCover: boolean; current: { content: string } | null };
@@ -17,7 +18,7 @@ interface ImagesProps {
 /** A post's images, and those uploaded for its text. A taken-down post's need the signed addresses of its detail. */
 export function Images({ subject, wanted }: ImagesProps): VNode | null {
   const app = useApp();
-  const inText = subject.current?.content.match(uploadedImage) ?? [];
+  const inText = uploadsIn(subject.current?.content);
   const hasImages = subject.hasCover || inText.length > 0;
   const loaded = useLoad(
     async () =>

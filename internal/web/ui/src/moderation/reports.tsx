@@ -117,6 +117,9 @@ interface TextBlockProps {
   children: ComponentChildren;
 }
 
+/** So many characters fill a text's box at any width. */
+const longText = 3000;
+
 /** A text as its source, so that a link shows where it leads and nothing in it is fetched. */
 export function TextBlock({ kind, label, badges, text, titled, children }: TextBlockProps): VNode {
   return (
@@ -126,7 +129,7 @@ export function TextBlock({ kind, label, badges, text, titled, children }: TextB
         {badges}
       </h3>
       {text && (
-        <div class="source" dir="auto">
+        <div class={text.content.length > longText ? "source long" : "source"} dir="auto">
           {titled && text.title && <b>{text.title}</b>}
           {text.description && <p class="muted">{text.description}</p>}
           {text.content && <p>{text.truncated ? `${text.content}…` : text.content}</p>}
