@@ -137,11 +137,12 @@ func TestQueriesUseTheirKeys(t *testing.T) {
 				"bits": func() error {
 					return second(db.Reactions(ctx, []BitRange{{Viewer: 1, First: 9000, Last: math.MaxInt64, Limit: 5}}))
 				},
-				"reactions by": func() error { return second(db.ReactionsBy(ctx, 1, 5)) },
-				"reactions to": func() error { return second(db.ReactionsTo(ctx, []int64{1, 7}, 5)) },
-				"recount":      func() error { return errors.Join(second(db.CountReactions(ctx, few)), recount(ctx, tx, few)) },
-				"likers":       func() error { return second(db.Holders(ctx, model.Fav.Bit(1), model.Entry{Rank: 1}, 5)) },
-				"comments":     func() error { return errors.Join(second(db.CommentsOn(ctx, 1, 5)), second(db.CommentsBy(ctx, 0, 5))) },
+				"reactions by":       func() error { return second(db.ReactionsBy(ctx, 1, 5)) },
+				"reactions to":       func() error { return second(db.ReactionsTo(ctx, []int64{1, 7}, 5)) },
+				"recount":            func() error { return errors.Join(second(db.CountReactions(ctx, few)), recount(ctx, tx, few)) },
+				"recount neighbours": func() error { return second(db.CountReactions(ctx, []int64{3000, 3002})) },
+				"likers":             func() error { return second(db.Holders(ctx, model.Fav.Bit(1), model.Entry{Rank: 1}, 5)) },
+				"comments":           func() error { return errors.Join(second(db.CommentsOn(ctx, 1, 5)), second(db.CommentsBy(ctx, 0, 5))) },
 				"reports": func() error {
 					return errors.Join(second(db.ReportsAgainst(ctx, 9, 5)), second(db.ReportsClosedBy(ctx, 4000, 5)))
 				},

@@ -43,15 +43,14 @@ func reactionSchema() schema[ReactionKey, Reaction] {
 }
 
 // bitsOf returns the bit of each kind of reaction that the site has had, to the things with these numbers.
-func (r reader) bitsOf(ctx context.Context, nums []int64) ([]any, error) {
-	site, err := r.Site(ctx)
+func bitsOf(site Site, nums []int64) []any {
 	kinds := model.Reaction(len(site.Kinds()))
 	return flatten(nums, func(args []any, num int64) []any {
 		for kind := range kinds {
 			args = append(args, int64(kind.Bit(num)))
 		}
 		return args
-	}), err
+	})
 }
 
 // BitRange asks for some of a user's bits.
@@ -84,11 +83,11 @@ func (r reader) ReactionsBy(ctx context.Context, user int64, limit int) ([]React
 
 // ReactionsTo returns some of the reactions to the things with these numbers.
 func (r reader) ReactionsTo(ctx context.Context, nums []int64, limit int) (some []Reaction, err error) {
-	bits, err := r.bitsOf(ctx, nums)
+	site, err := r.Site(ctx)
 	if err != nil {
 		return nil, err
 	}
-	err = r.queryEach(ctx, in(selectReactions+"slot").followedBy(" LIMIT "+strconv.Itoa(limit)), bits, appendTo(&some, reactionFields))
+	err = r.queryEach(ctx, in(selectReactions+"slot").followedBy(" LIMIT "+strconv.Itoa(limit)), bitsOf(site, nums), appendTo(&some, reactionFields))
 	return some[:min(len(some), limit)], err
 }
 

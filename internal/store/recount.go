@@ -2,18 +2,30 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tierfeed/tierfeed/internal/model"
 )
 
-// CountReactions counts the rows of reactions to each thing, by its Num.
+// CountReactions counts the rows of reactions to each thing, by its Num. It may count others between them too.
 func (r reader) CountReactions(ctx context.Context, nums []int64) (map[int64]model.Counts, error) {
-	bits, err := r.bitsOf(ctx, nums)
-	if err != nil {
+	site, err := r.Site(ctx)
+	if err != nil || len(nums) == 0 {
 		return nil, err
 	}
+	const count = "SELECT slot, COUNT(*) FROM tf_reactions WHERE slot"
+	var args []any
+	query := repeated{row: count + " BETWEEN ? AND ? GROUP BY slot", separator: " UNION ALL "}
+	if first, last := slices.Min(nums), slices.Max(nums); last-first < 4*int64(len(nums)) {
+		// Things that lie this close cost less as one range for each pair of kinds than as a lookup for each bit.
+		for kind := model.Reaction(0); int(kind) < len(site.Kinds()); kind += 2 {
+			args = append(args, int64(kind.Bit(first)), int64((kind + 1).Bit(last)))
+		}
+	} else {
+		query, args = in(count).followedBy(" GROUP BY slot"), bitsOf(site, nums)
+	}
 	counts := make(map[int64]model.Counts, len(nums))
-	return counts, r.queryEach(ctx, in("SELECT slot, COUNT(*) FROM tf_reactions WHERE slot").followedBy(" GROUP BY slot"), bits,
+	return counts, r.queryEach(ctx, query, args,
 		scanEach(pairFields, func(slotAndCount Pair) {
 			kind, num := model.ReactionAt(uint64(slotAndCount.Actor))
 			c := counts[num]

@@ -14,6 +14,8 @@ import (
 const (
 	// recountPage is how many posts or users are compared in one snapshot.
 	recountPage = 256
+	// checkPage takes its place for the posts and comments of [Check], which has someone waiting for it.
+	checkPage = 4096
 	// recountPause between pages makes the background recount cover a million posts in about an hour.
 	recountPause = time.Second
 )
@@ -45,7 +47,7 @@ func (d Drift) String() string {
 // Check recounts every thing's counts, every user's totals and the stored sizes of lists. It reports
 // each drift, and with repair corrects it. It returns the number of posts. It is safe beside running nodes.
 func Check(ctx context.Context, s *store.Store, repair bool, report func(Drift)) (checked int, err error) {
-	c := checker{store: s, report: report}
+	c := checker{store: s, thingPage: checkPage, report: report}
 	if repair {
 		c.repair = func(ctx context.Context, cmd *command) error {
 			defer time.Sleep(yieldTime)
@@ -58,7 +60,7 @@ func Check(ctx context.Context, s *store.Store, repair bool, report func(Drift))
 
 // recount is Check for the background.
 func (w *Writer) recount(ctx context.Context, pause time.Duration) error {
-	c := checker{store: w.store, repair: w.runChunk, pause: pause, report: func(d Drift) { w.logger.Warn("correcting a count", "drift", d.String()) }}
+	c := checker{store: w.store, thingPage: recountPage, repair: w.runChunk, pause: pause, report: func(d Drift) { w.logger.Warn("correcting a count", "drift", d.String()) }}
 	_, err := c.run(ctx)
 	return err
 }
@@ -67,6 +69,8 @@ func (w *Writer) recount(ctx context.Context, pause time.Duration) error {
 type checker struct {
 	store  *store.Store
 	report func(Drift)
+	// thingPage is the size of a page of posts or comments.
+	thingPage int
 	// repair is nil if nothing is to be changed.
 	repair func(context.Context, *command) error
 	pause  time.Duration
@@ -92,22 +96,22 @@ type counter interface {
 // run takes posts first, because totals are sums of their counts.
 func (c *checker) run(ctx context.Context) (posts int, err error) {
 	c.unrepaired = map[int64]model.Totals{}
-	if posts, err = c.walk(ctx, c.store.PostIDs, c.checkThings(postMiscounts)); err != nil {
+	if posts, err = c.walk(ctx, c.store.PostIDs, c.thingPage, c.checkThings(postMiscounts)); err != nil {
 		return posts, err
 	}
-	if _, err = c.walk(ctx, c.store.CommentIDs, c.checkThings(commentMiscounts)); err != nil {
+	if _, err = c.walk(ctx, c.store.CommentIDs, c.thingPage, c.checkThings(commentMiscounts)); err != nil {
 		return posts, err
 	}
-	if _, err = c.walk(ctx, c.store.UserNums, c.checkUsers); err != nil {
+	if _, err = c.walk(ctx, c.store.UserNums, recountPage, c.checkUsers); err != nil {
 		return posts, err
 	}
 	return posts, c.checkSizes(ctx)
 }
 
 // walk checks all keys, a page at a time. It takes the newest first, where a drift is most likely to be seen.
-func (c *checker) walk(ctx context.Context, page func(context.Context, int64, int) ([]int64, error), check func(context.Context, []int64) error) (checked int, err error) {
+func (c *checker) walk(ctx context.Context, page func(context.Context, int64, int) ([]int64, error), size int, check func(context.Context, []int64) error) (checked int, err error) {
 	for from := int64(math.MaxInt64); ; {
-		keys, err := page(ctx, from, recountPage)
+		keys, err := page(ctx, from, size)
 		if err != nil || len(keys) == 0 {
 			return checked, err
 		}
