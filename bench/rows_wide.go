@@ -12,12 +12,15 @@ import (
 
 	"github.com/tierfeed/tierfeed/bench/corpus"
 	"github.com/tierfeed/tierfeed/bench/load"
+	"github.com/tierfeed/tierfeed/internal/model"
 )
 
 const (
 	// wideSamples is the number of different calls that time a route.
 	wideSamples = 20
 	wideViewers = 1_000_000
+	// crowd is the size of whatever is oddly large: a thread, the open reports, a spammer's posts, a star's followers.
+	crowd = 100_000
 )
 
 func wideRows() []row {
@@ -49,6 +52,49 @@ type timing struct {
 
 func everyRoute(b *bench, n *node) error {
 	return b.timeSteps(n, "Every route", slices.Concat(readSteps(n), writeSteps(n)))
+}
+
+// lopsided times a small site with some users who are oddly large.
+func lopsided(b *bench) error {
+	var odd []byte
+	for i := range crowd {
+		// Posts without a time are the newest.
+		odd = fmt.Appendf(odd, `{"type":"post","id":"%d","author":"spammer","title":"Spam"}`+"\n", i+1)
+		odd = fmt.Appendf(odd, `{"type":"follow","user":"fan%d","target":"star"}`+"\n", i)
+	}
+	for i := range model.MaxJoined {
+		odd = fmt.Appendf(odd, `{"type":"space","id":"s%d","read":"members"}
+{"type":"member","space":"s%[1]d","user":"joiner"}
+{"type":"post","id":"%d","author":"joiner","space":"s%[1]d","title":"Ours","publishTime":"2020-01-01"}
+`, i, crowd+1+i)
+	}
+	s, err := b.smallSite(odd)
+	if err != nil {
+		return err
+	}
+	n, err := b.serve(s)
+	if err != nil {
+		return err
+	}
+	const talker = 0
+	if err := b.doMany(n, crowd, func(i int) call {
+		return n.comment(talker, corpus.PostID(i%100*10), "Look", `,"mentions":["star"]`)
+	}); err != nil {
+		return err
+	}
+	if err := n.doAll(b.suspending("spammer", true), b.suspending(corpus.UserID(talker), true)); err != nil {
+		return err
+	}
+	// Each size is a page of its own, so all but the first are built from cached parts.
+	sized := func(userID, path string) func(int) call {
+		return func(i int) call { return call{path: fmt.Sprint(path, i+1), token: b.mint(userID, "")} }
+	}
+	return b.timeSteps(n, "Lopsided shapes", []step{
+		{"Public feed under " + count(crowd) + " posts of a suspended author", sized("star", "knowposts/feed?size=")},
+		{count(crowd) + " notifications from a suspended user", sized("star", "notifications?size=")},
+		{"Following, for a user in " + count(model.MaxJoined) + " spaces", sized("joiner", "knowposts/following?size=")},
+		{count(crowd) + " followers, at the highest offsets", sized("star", "relation/followers?userId=star&offset=10000&limit=")},
+	})
 }
 
 // timeSteps times each read on a fresh node and then again, and each write once.

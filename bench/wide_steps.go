@@ -90,10 +90,12 @@ func writeSteps(n *node) []step {
 		c.check = into(value)
 		return c
 	}
+	// done is a write that answers 204.
+	done := func(token, method, body string, path ...any) call {
+		return call{method: method, path: fmt.Sprint(path...), token: token, body: body, status: 204}
+	}
 	onPost := func(method, suffix, body string) func(int) call {
-		return func(i int) call {
-			return call{method: method, path: fmt.Sprint("knowposts/", made[i].post.ID, suffix), token: author, body: body, status: 204}
-		}
+		return func(i int) call { return done(author, method, body, "knowposts/", made[i].post.ID, suffix) }
 	}
 	react := func(action string) step {
 		return step{"action/" + action, func(i int) call { return n.react(action, like{i, made[i].post.ID}) }}
@@ -104,9 +106,7 @@ func writeSteps(n *node) []step {
 		}}
 	}
 	moderate := func(action string) step {
-		return step{"admin/posts/" + action, func(i int) call {
-			return call{method: "POST", path: fmt.Sprintf("admin/posts/%d/%s", made[i].post.ID, action), token: admin, status: 204}
-		}}
+		return step{"admin/posts/" + action, func(i int) call { return done(admin, "POST", "", "admin/posts/", made[i].post.ID, "/", action) }}
 	}
 	presign := func(scene, contentType string) step {
 		return step{"storage/presign, " + scene, func(i int) call {
@@ -137,18 +137,12 @@ func writeSteps(n *node) []step {
 		}},
 		{"Body of 1 MiB", func(i int) call { return call{path: fmt.Sprintf("knowposts/%d/content", made[i].large.ID)} }},
 		{"Body of 1 MiB, gzip", func(i int) call { return call{path: fmt.Sprintf("knowposts/%d/content", made[i].large.ID), gzip: true} }},
-		{"Edit the title of a post with a 1 MiB body", func(i int) call {
-			return call{method: "PATCH", path: fmt.Sprint("knowposts/", made[i].large.ID), token: author, body: `{"title":"Larger"}`, status: 204}
-		}},
+		{"Edit the title of a post with a 1 MiB body", func(i int) call { return done(author, "PATCH", `{"title":"Larger"}`, "knowposts/", made[i].large.ID) }},
 		{"Create a draft", func(i int) call {
 			return keeping(call{method: "POST", path: "knowposts/drafts", token: author}, &made[i].draft)
 		}},
-		{"Edit a draft", func(i int) call {
-			return call{method: "PATCH", path: fmt.Sprint("knowposts/", made[i].draft.ID), token: author, body: `{"title":"Ready"}`, status: 204}
-		}},
-		{"Publish", func(i int) call {
-			return call{method: "POST", path: fmt.Sprintf("knowposts/%d/publish", made[i].draft.ID), token: author, status: 204}
-		}},
+		{"Edit a draft", func(i int) call { return done(author, "PATCH", `{"title":"Ready"}`, "knowposts/", made[i].draft.ID) }},
+		{"Publish", func(i int) call { return done(author, "POST", "", "knowposts/", made[i].draft.ID, "/publish") }},
 		{"Edit a post's tags", onPost("PATCH", "", `{"tags":["one","two","three"]}`)},
 		{"Pin", onPost("PATCH", "/top", `{"isTop":true}`)},
 		react("like"), react("fav"), react("unlike"), react("unfav"),
@@ -168,17 +162,17 @@ func writeSteps(n *node) []step {
 			return call{method: "POST", path: "profile/avatar", token: user(i), body: form, contentType: "multipart/form-data; boundary=edge"}
 		}},
 		relate("follow"), relate("unfollow"), relate("block"), relate("unblock"),
+		{"Comment", func(i int) call { return n.comment(i, made[i].post.ID, "Agreed", "") }},
+		{"Comments", func(i int) call { return call{path: fmt.Sprint("knowposts/", made[i].post.ID, "/comments")} }},
+		{"Notifications", func(i int) call { return call{path: fmt.Sprint("notifications?size=", i+1), token: author} }},
 		{"Report", func(i int) call {
-			c := onPost("POST", "/report", `{"reason":"Spam"}`)(i)
-			c.token = user(i)
-			return c
+			return done(user(i), "POST", `{"reason":"Spam"}`, "knowposts/", made[i].post.ID, "/report")
 		}},
 		{"admin/reports", func(int) call { return call{path: "admin/reports", token: admin} }},
+		{"admin/cases", func(int) call { return call{path: "admin/cases", token: admin} }},
 		moderate("takedown"), moderate("restore"),
 		{"Suspend a user", func(i int) call { return n.lab.suspending(userID(i), true) }},
-		{"Erase a user", func(i int) call {
-			return call{method: "DELETE", path: "admin/users/" + userID(i), token: admin, status: 204}
-		}},
+		{"Erase a user", func(i int) call { return done(admin, "DELETE", "", "admin/users/", userID(i)) }},
 		{"Change visibility", onPost("PATCH", "/visibility", `{"visible":"private"}`)},
 		{"Delete a post", onPost("DELETE", "", "")},
 		{"Delete a post with a 1 MiB body", func(i int) call { return n.remove(made[i].large.ID) }},
