@@ -35,8 +35,8 @@ type Access struct {
 	Visible     Visibility
 	Draft       bool
 	TakenDown   bool
-	// Uncounted keeps a post of a members' space out of its author's totals. It follows the space
-	// with a delay, so it never decides who sees the post.
+	// Uncounted keeps a post of a members' space out of its author's totals. A job updates it after
+	// the space is opened or closed, so it may lag, and never decides who sees the post.
 	Uncounted bool
 }
 
@@ -46,7 +46,8 @@ type Viewer struct {
 	Moderator, Service bool
 }
 
-// Standing is how a post's author and space stand, with the site and with a viewer.
+// Standing is what, besides its [Access], decides who sees a post: the state of its author and its
+// space, and how the viewer is related to each.
 type Standing struct {
 	Suspended bool
 	Erased    bool
@@ -84,10 +85,10 @@ func (v Viewer) Moderates(standing Standing) bool {
 	return v.Moderator || standing.Role == SpaceModerator
 }
 
-// HidesComments reports whether a user who stands like this has their comments shown without text.
+// HidesComments reports whether the comments of an author with this standing are shown without their text.
 func (s Standing) HidesComments() bool { return s.Suspended || s.Erased || s.Blocked }
 
-// SpaceAccess stands for a space itself: whoever could see a public post in it may read it.
+// SpaceAccess is the access of a space itself, as if it were a public post in that space.
 func SpaceAccess(space int64) Access { return Access{Author: -1, Space: space, Visible: Public} }
 
 // Open reports whether the post's body needs no signed address.
@@ -130,8 +131,8 @@ const (
 // MaxSpaceNum is the highest number of a space that fits in a mark.
 const MaxSpaceNum = 1<<(63-markSpace) - 1
 
-// Mark packs the access into a list entry, so that a list is filtered without loading its posts.
-// It is stored, and never zero.
+// Mark packs the access into the mark of a list's entry, so that the list can be filtered without
+// loading its posts. It is stored, and never zero.
 func (a Access) Mark() uint64 {
 	mark := uint64(a.Space)<<markSpace | uint64(a.Author)<<markAuthor | uint64(a.Visible)<<markVisible
 	if a.Draft {

@@ -42,7 +42,8 @@ type Comment struct {
 // Thing names the comment among posts and comments.
 func (c *Comment) Thing() int64 { return CommentThing(c.ID) }
 
-// Shown reports whether its thread has an entry for the comment, which has these counts.
+// Shown reports whether the comment is listed. One that is deleted or taken down stays, without its
+// text, while it has replies.
 func (c *Comment) Shown(counts Counts) bool { return c.State == CommentPublic || counts.Comments > 0 }
 
 // Entry is its entry in its thread, or among its root's replies.

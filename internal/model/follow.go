@@ -17,8 +17,8 @@ const (
 	Requested
 )
 
-// Opens reports whether a follow made at one time opens a post for followers published at another.
-// Following is no way for a stranger to read what was written before.
+// Opens reports whether a follow lets its follower read a post for followers, given the times of both.
+// An unapproved follow opens only later posts, so a stranger can't follow to read old ones.
 func (s FollowState) Opens(followed, published int64) bool {
 	return s == Approved || s == Unapproved && followed < published
 }

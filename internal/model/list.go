@@ -146,7 +146,8 @@ func scoped(kind string, number int64) List {
 	return numbered(kind, number)
 }
 
-// Counted reports whether the list's length is stored, as it is shown or has a limit.
+// Counted reports whether the list's length is stored, which it is if it is shown or has a limit. The
+// letters are the first of those lists' names.
 func (l List) Counted() bool { return strings.IndexByte("sSFQmjOk", l[0]) >= 0 }
 
 // Owner returns the user whose list it is, if it is one of the counted lists of a user.
@@ -158,8 +159,8 @@ func (l List) Owner() (user int64, ok bool) {
 	return user, err == nil
 }
 
-// Place is an entry and its list. Each kind of row says which places it has, so that a change to the
-// row moves it in every list.
+// Place is an entry together with the list that it is in. Each kind of row has a Places method. When a
+// row changes, the writer compares its places before and after, and updates the lists.
 type Place struct {
 	List List
 	Entry

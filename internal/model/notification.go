@@ -8,7 +8,7 @@ const NotificationLife = 90 * 24 * time.Hour
 // NotificationKind says what a user is told of. The numbers are stored.
 type NotificationKind uint8
 
-// Each has a number with it in an id: the Num of the thing that it is about, unless it says otherwise.
+// A notification's id is its kind and a number. That is the Num of the post or comment, unless noted.
 const (
 	NotifyComment NotificationKind = iota + 1
 	NotifyReply
@@ -19,7 +19,7 @@ const (
 	NotifyRequest
 	NotifyTakedown
 
-	// The rest are never listed. NoteRead has no number, and its Time is how far its user has read.
+	// The rest are notes that share the notifications' table, and are never listed. NoteRead has no number, and its Time is how far its user has read.
 	NoteRead
 	// NoteUnreacted and NoteUnfollowed, which has the other's number, remember that their user undid
 	// something, so that doing it again is not news.
@@ -42,8 +42,8 @@ func (k NotificationKind) Cached() bool { return k <= NoteRead }
 // HasSender reports whether this kind has one actor, who never changes: the author of the text.
 func (k NotificationKind) HasSender() bool { return k <= NotifyMention }
 
-// For is the key of a user's notification of this kind and number. The same news has the same key,
-// so it is never told twice.
+// For returns the key of a user's notification of this kind and number. The same act always gives the
+// same key, so nobody is notified of it twice.
 func (k NotificationKind) For(user, number int64) NotificationKey {
 	return NotificationKey{user, number<<notificationKindBits | int64(k)}
 }
@@ -68,7 +68,7 @@ func (k NotificationKey) Kind() NotificationKind {
 // Number is the one that the key was made [NotificationKind.For].
 func (k NotificationKey) Number() int64 { return k.ID >> notificationKindBits }
 
-// Notification names what happened, and holds no text: that is looked up, and judged, when it is read.
+// Notification says what happened, by ids. The text is looked up, and its visibility checked, when it is read.
 type Notification struct {
 	NotificationKey
 	Post, Comment int64

@@ -96,8 +96,9 @@ func (p *Post) Places(active int64) []Place {
 	return p.AppendFeedPlaces(places, p.ID, active)
 }
 
-// AppendFeedPlaces appends those of a post's places that a comment can move. Only a post with
-// comments is in an [ActiveList]: the order by activity merges that with the unmarked rest of the [FeedList].
+// AppendFeedPlaces appends the places of a post that change when it gets a comment. Only a post with
+// comments is in an [ActiveList]. Its entry in the [FeedList] then has [MarkCommented], so that a reader
+// who sorts by activity can merge the two lists without meeting it twice.
 func (a Access) AppendFeedPlaces(places []Place, id, active int64) []Place {
 	if !a.Listed() {
 		return places

@@ -8,7 +8,8 @@ const ReportLife = 90 * 24 * time.Hour
 // MaxReasons bounds all the reasons of one report together, in code points.
 const MaxReasons = 10 * MaxReason
 
-// Subject is a thing that moderators deal with, as it stood at the time. It outlives the thing.
+// Subject is the post or comment that a report or a moderator's act is about. It is stored with those,
+// and so outlives the thing.
 type Subject struct {
 	Thing int64
 	// Post is the thing, or the post that it is under.
@@ -76,7 +77,7 @@ type Case struct {
 	Closing int64
 }
 
-// Holds reports whether a report about the thing counts as open. Nil does not.
+// Holds reports whether a report, which may be nil, counts among the case's open ones.
 func (c Case) Holds(r *Report) bool { return r != nil && r.Closed == 0 && r.Time > c.Closing }
 
 // Places returns the case's places.

@@ -20,7 +20,7 @@ type Account struct {
 	Memberships []Membership
 }
 
-// Admits refuses a token that dates from before the user was erased.
+// Admits refuses a token that was issued before the user was erased. Num must be set if they have come back.
 func (a Account) Admits(caller *Caller) error {
 	// A service's token may well be older than the erasure of a user who has come back.
 	if returned := caller.Delegated && a.Num != 0; !returned && a.ErasedAt != 0 && caller.IssuedAt <= a.ErasedAt {

@@ -54,7 +54,8 @@ func (s *state) wantSpaceByID(me store.User, id string) int64 {
 	return num
 }
 
-// head gives the head of a post that exists and whose author does, or refuses.
+// head gives a post's head: its access and its author, without its text. It refuses a post that is
+// missing or whose author is erased.
 func (s *state) head(id int64) (store.Head, error) {
 	head, found := s.Heads.Get(id)
 	// The batch may have changed the author since the head was loaded.

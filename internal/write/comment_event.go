@@ -87,7 +87,8 @@ func (e commentEvent) eventType() model.EventType {
 	}[e.after.State]
 }
 
-// removeComments makes of each comment what left gives. It stops at a megabyte of text.
+// removeComments replaces each comment with what left returns for it. Nil removes its row too.
+// A chunk stops at a megabyte of text.
 func removeComments(left func(*model.Comment) *model.Comment) func([]model.Comment) *command {
 	return func(comments []model.Comment) *command {
 		comments = upToChunkBytes(comments, func(c model.Comment) int64 { return c.Size })

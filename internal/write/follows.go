@@ -136,3 +136,13 @@ func (e followEvent) derive(s *state) {
 	s.addTotals(pair.Target, model.Totals{UserCounts: model.UserCounts{Followers: gained}})
 	s.record(model.Event{Type: recorded, Author: e.follower, User: e.followed})
 }
+
+// removeFollows ends the follows or requests that the ids of a list's entries stand for.
+func removeFollows(pair func(id int64) store.Pair) func([]model.Entry) *command {
+	return func(entries []model.Entry) *command {
+		return forEach(entries, func(s *state, e model.Entry) { s.Follows.Want(pair(e.ID)) }, func(s *state, e model.Entry) []event {
+			follow, held := s.Follows.Get(pair(e.ID))
+			return eventIf(held, followEvent{before: follow})
+		})
+	}
+}

@@ -14,7 +14,6 @@ const (
 	likedPeriod                       = 7 * 24 * time.Hour
 	// maxScanned bounds the search for other authors' posts behind a flood.
 	maxScanned = 100_000
-	scanPage   = 4000
 )
 
 // ranker ranks the site and its spaces. It loads the suspended users and the closed spaces once for all.
@@ -94,19 +93,4 @@ func (r ranker) newest(ctx context.Context, space int64, places int) (entries []
 		return true
 	})
 	return entries, all, err
-}
-
-// scan hands visit a list's entries, until it returns false.
-func (w *Writer) scan(ctx context.Context, list model.List, visit func(model.Entry) bool) error {
-	for page, err := range w.pages(ctx, list, scanPage) {
-		if err != nil {
-			return err
-		}
-		for _, entry := range page {
-			if !visit(entry) {
-				return nil
-			}
-		}
-	}
-	return nil
 }

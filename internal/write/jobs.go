@@ -3,11 +3,9 @@ package write
 import (
 	"context"
 	"crypto/rand"
-	"iter"
 	"sync"
 	"time"
 
-	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/internal/store"
 )
 
@@ -128,73 +126,6 @@ func (w *Writer) repeat(ctx context.Context, j job) {
 		failing = err != nil
 	}
 }
-
-// chunkPause lets a writer in another process take the lock between two chunks of a job.
-const chunkPause = 2 * time.Millisecond
-
-// runChunk runs one of a job's commands, and then pauses.
-func (w *Writer) runChunk(ctx context.Context, cmd *command) error {
-	if _, err := w.submit(ctx, cmd); err != nil {
-		return err
-	}
-	return sleep(ctx, chunkPause)
-}
-
-// forEach makes a job's command that loads and decides for each item.
-func forEach[T any](items []T, load func(*state, T), decide func(*state, T) []event) *command {
-	return &command{
-		removal: true,
-		load: func(s *state) {
-			for _, item := range items {
-				load(s, item)
-			}
-		},
-		decide: func(s *state) (events []event, _ error) {
-			for _, item := range items {
-				events = append(events, decide(s, item)...)
-			}
-			return events, nil
-		},
-	}
-}
-
-// change makes a job's command of one event that needs nothing loaded.
-func change(e rowEvent) *command {
-	return &command{removal: true, load: func(*state) {}, decide: func(*state) ([]event, error) { return []event{e}, nil }}
-}
-
-// changeAfter is change for an event that depends on a query. The query runs under the lock, and the
-// command has its batch to itself.
-func changeAfter[T any](query func(context.Context, store.Reader) (T, error), derive func(*state, T)) *command {
-	var found T
-	cmd := change(func(s *state) { derive(s, found) })
-	cmd.query = func(ctx context.Context, db store.Reader) (err error) {
-		found, err = query(ctx, db)
-		return err
-	}
-	return cmd
-}
-
-// pages yields a list's entries from its top, size at a time. Each page is a query of its own.
-func (w *Writer) pages(ctx context.Context, list model.List, size int) iter.Seq2[[]model.Entry, error] {
-	return func(yield func([]model.Entry, error) bool) {
-		for next := (store.Range{List: list, Limit: size}); ; {
-			found, err := w.store.Entries(ctx, []store.Range{next})
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			page := found[0]
-			if len(page) == 0 || !yield(page, nil) || len(page) < size {
-				return
-			}
-			next.After = &page[size-1]
-		}
-	}
-}
-
-// eventIf gives the event if the condition holds.
-func eventIf(condition bool, e event) []event { return ifElse(condition, []event{e}, nil) }
 
 func sleep(ctx context.Context, d time.Duration) error {
 	select {

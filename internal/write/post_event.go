@@ -98,3 +98,21 @@ func (e postEvent) eventType() model.EventType {
 		return model.PostUpdated
 	}
 }
+
+// removePosts stops at a megabyte of text, which takes as long to delete as many short posts.
+func removePosts(entries []model.Entry) *command {
+	cmd := forEach(entries, func(s *state, e model.Entry) {
+		s.Posts.Want(e.ID)
+		s.Counts.Want(e.ID)
+	}, nil)
+	cmd.decide = func(s *state) (events []event, _ error) {
+		var bytes int64
+		for _, entry := range entries {
+			if p, found := s.Posts.Get(entry.ID); found && bytes < chunkBytes {
+				events, bytes = append(events, postEvent{before: &p}), bytes+p.BodySize
+			}
+		}
+		return events, nil
+	}
+	return cmd
+}

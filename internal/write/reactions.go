@@ -124,3 +124,15 @@ func (e reactionEvent) derive(s *state) {
 		s.record(recorded)
 	}
 }
+
+func (s *state) wantReactionRow(r store.Reaction) {
+	s.Reactions.Want(r.ReactionKey)
+	s.wantCounts(r.Thing)
+}
+
+func removeReactions(reactions []store.Reaction) *command {
+	return forEach(reactions, (*state).wantReactionRow, func(s *state, r store.Reaction) []event {
+		current, held := s.Reactions.Get(r.ReactionKey)
+		return eventIf(held, reactionEvent{Reaction: current})
+	})
+}

@@ -65,3 +65,12 @@ func (r receipt) keep(events []event, me actor, thing int64) []event {
 		s.Receipts.Put(key, store.Receipt{ReceiptKey: key, Request: r.request, Thing: thing, Expires: s.now.Add(receiptLife).UnixMicro()})
 	}))
 }
+
+func removeReceipts(unwanted func(*state, store.Receipt) bool) func([]store.ReceiptKey) *command {
+	return func(keys []store.ReceiptKey) *command {
+		return forEach(keys, func(s *state, key store.ReceiptKey) { s.Receipts.Want(key) }, func(s *state, key store.ReceiptKey) []event {
+			receipt, found := s.Receipts.Get(key)
+			return eventIf(found && unwanted(s, receipt), rowEvent(func(s *state) { s.Receipts.Delete(key) }))
+		})
+	}
+}

@@ -2,18 +2,18 @@ package write
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/tierfeed/tierfeed/internal/model"
 	"github.com/tierfeed/tierfeed/internal/store"
 )
 
-// Times only rise, so after a clock has run fast everything later is dated ahead too. This job puts
-// the series of times back, and then gives those rows the present time, in their order.
+// [state.nextTime] never goes back, so once the database's clock has jumped ahead, every later write
+// is dated in the future, even after the clock is corrected. This job sets nextTime back to the
+// present, and then gives those rows the present time, in their order.
 //
-// A clock that is slow would make true dates look the same. So the site notes each time that the
-// clock has reached by running steadily, and nothing is redated while the clock is behind that.
+// To a clock that is slow, correct rows look dated ahead too. So the site stores the latest time that
+// the clock has reached by running steadily, and nothing is redated while the clock is behind that.
 const (
 	steadyTime = 10 * time.Minute
 	// clockTolerance is how far ahead a row may be dated. It exceeds steadyTime, so a clock that is
@@ -136,12 +136,4 @@ func redating(future store.Future) (commands []*command) {
 		after.ErasedAt = min(before.ErasedAt, s.now.Unix())
 		return eventIf(found, ifElse[event](before.State == store.Erased, rowEvent(func(s *state) { s.putUser(after) }), userEvent{before, after}))
 	})
-}
-
-// inChunks appends the commands that forEach makes of the items, a chunk for each.
-func inChunks[T any](commands []*command, items []T, load func(*state, T), decide func(*state, T) []event) []*command {
-	for chunk := range slices.Chunk(items, chunkRows/2) {
-		commands = append(commands, forEach(chunk, load, decide))
-	}
-	return commands
 }

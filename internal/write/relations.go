@@ -108,3 +108,17 @@ func (e blockEvent) derive(s *state) {
 	}
 	s.record(model.Event{Type: ifElse(e.held, model.BlockCreated, model.BlockDeleted), User: e.blocked.ID})
 }
+
+func removeBlocks(blocks []store.Pair) *command {
+	return forEach(blocks, func(s *state, pair store.Pair) {
+		s.Blocks.Want(pair)
+		s.Profiles.Want(pair.Actor)
+		s.Profiles.Want(pair.Target)
+	}, func(s *state, pair store.Pair) []event {
+		blocker, _ := s.Profiles.Get(pair.Actor)
+		blocked, _ := s.Profiles.Get(pair.Target)
+		blocker.Num, blocked.Num = pair.Actor, pair.Target
+		_, held := s.Blocks.Get(pair)
+		return eventIf(held, blockEvent{blocker: blocker.User, blocked: blocked.User})
+	})
+}

@@ -19,7 +19,8 @@ type state struct {
 	firstID int64
 	// actor is whose events are being derived. Nil is for jobs and imports, whose events are not recorded.
 	actor *model.Caller
-	// bulk has the log say which lists and viewers changed, and not how. That is far shorter for an import.
+	// bulk is set for an import. The log then only names the lists and viewers that changed, without
+	// each change, which keeps its row short.
 	bulk bool
 	// noImages is set if the site is known to have none, so that no text is searched for them.
 	noImages bool
@@ -32,7 +33,8 @@ type state struct {
 
 func (s *state) begin(now time.Time) { s.now, s.firstID = now, max(s.Site.LastID+1, now.UnixMilli()) }
 
-// nextTime is like now in microseconds, but unique and rising, for whatever is put in order by its time.
+// nextTime returns the present time in Unix microseconds, raised if need be so that no two calls on
+// a site give the same. Whatever is sorted by time takes its time from here.
 func (s *state) nextTime() int64 {
 	s.Site.LastTime = max(s.Site.LastTime+1, s.now.UnixMicro())
 	return s.Site.LastTime
@@ -49,8 +51,8 @@ func (s *state) wantThingID() {
 	}
 }
 
-// nextThingID returns an id that no post or comment has or had: a millisecond later than the last id's, followed
-// by random bits.
+// nextThingID returns an id that no post or comment has or had. Its high bits are a Unix millisecond,
+// later than the last id's, and its low bits are random.
 func (s *state) nextThingID() int64 {
 	// An import may have brought any id.
 	taken, _ := s.TakenIDs.Get(s.firstID)

@@ -251,3 +251,12 @@ func discard(upload store.Upload) uploadEvent {
 	}
 	return uploadEvent{before: upload, after: after}
 }
+
+// discardUploads stops at a megabyte of staged text too.
+func discardUploads(uploads []store.Upload) *command {
+	uploads = upToChunkBytes(uploads, func(u store.Upload) int64 { return ifElse(u.State == store.UploadText, u.Size, 0) })
+	return forEach(uploads, func(s *state, u store.Upload) { s.Uploads.Want(u.Key) }, func(s *state, u store.Upload) []event {
+		current, found := s.Uploads.Get(u.Key)
+		return eventIf(found, discard(current))
+	})
+}
