@@ -18,6 +18,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -54,7 +55,8 @@ func ParseEndpoints(addresses []string, secret string) ([]*Endpoint, error) {
 	origins := map[string]int{}
 	for i, address := range addresses {
 		parsed, err := url.Parse(address)
-		if err != nil || !model.IsWebURL(parsed) || parsed.Hostname() == "" {
+		// The host becomes a label in the metrics, which must be UTF-8.
+		if err != nil || !model.IsWebURL(parsed) || parsed.Hostname() == "" || !utf8.ValidString(parsed.Host) {
 			return nil, fmt.Errorf("--webhook number %d must be an http(s) address with any comma written as %%2C, such as https://app.example.com/hooks", i+1)
 		}
 		if first := slices.Index(addresses, address); first < i {

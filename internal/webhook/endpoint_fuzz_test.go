@@ -16,7 +16,7 @@ import (
 // neither a label nor an error gives away the rest of the address. Nothing is sent.
 func FuzzEndpoint(f *testing.F) {
 	secret := "whsec_" + base64.StdEncoding.EncodeToString([]byte(strings.Repeat("k", minKeyBytes)))
-	for _, address := range []string{"https://app.example/hooks", "HTTP://user:pass@[::1]:8080/a%2Cb", "http://:80", "ftp://app.example", "app.example", "http://a/%zz"} {
+	for _, address := range []string{"https://app.example/hooks", "HTTP://user:pass@[::1]:8080/a%2Cb", "http://:80", "ftp://app.example", "app.example", "http://a/%zz", "http://caf%E9.example"} {
 		f.Add(address, secret)
 	}
 	f.Add("https://app.example", secret[:len(secret)-4])
