@@ -7,6 +7,7 @@ import (
 	"errors"
 	"flag"
 	"log/slog"
+	"runtime/debug"
 
 	"github.com/valyala/fasthttp"
 
@@ -39,6 +40,7 @@ func Serve(args []string) error {
 	)
 	switch {
 	case *isPlain:
+		debug.SetGCPercent(200) // as tierfeed does
 		handler, err = newPlain(context.Background(), database, tokens)
 	case *upstream != "":
 		err = becomeNginx(*addr, *upstream)

@@ -107,6 +107,10 @@ func limitMemory(cacheSize int64) {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(max(2*cacheSize+margin, floor))
 	}
+	// Far below the limit, collecting at Go's usual pace would take a fifth of a cold read's time.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
+	}
 }
 
 type byteSize int64

@@ -23,8 +23,8 @@ const (
 	templateCost = 16
 )
 
-// compressor keeps one gzipped copy of a cached page for each set of flags that is asked for. A page
-// that many viewers with flags ask for gets a template instead, which outlasts changes to its likes.
+// compressor keeps one gzipped copy of a cached page for each set of flags that is asked for. Until a
+// page has settled, a template serves the viewers who have flags, and outlasts changes to its likes.
 type compressor struct {
 	copies *tier.Memo[copyKey, []byte]
 	// templates are keyed by the serial of a layout.
@@ -80,7 +80,9 @@ func (c *compressor) cached(answer *Answer) []byte {
 
 func (c *compressor) appendGzip(dst []byte, answer *Answer) []byte {
 	p := answer.page
-	if answer.personal() && p.layoutSerial != 0 {
+	// A copy is smaller than a filled template, and quicker to send.
+	keep := p.serial != 0 && answer.more == nil && (!answer.personal() || time.Since(p.built) > settledAge)
+	if !keep && p.layoutSerial != 0 {
 		if template := c.template(answer); template != nil {
 			if filled, ok := template.fill(dst, answer); ok {
 				return filled
@@ -88,7 +90,7 @@ func (c *compressor) appendGzip(dst []byte, answer *Answer) []byte {
 		}
 	}
 	packed := c.pack(answer.Append)
-	if p.serial != 0 && answer.more == nil && (!answer.personal() || time.Since(p.built) > settledAge) {
+	if keep {
 		c.copies.Put(copyKey{p.serial, answer.flags}, packed, cap(packed), gzipTTL)
 	}
 	return append(dst, packed...)

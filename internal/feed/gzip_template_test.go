@@ -45,6 +45,7 @@ func TestAFilledTemplateIsTheViewersPage(t *testing.T) {
 				changed.Comments += rapid.SampledFrom([]uint32{0, 0, 0, 1}).Draw(t, "comments")
 				version := laid.splice(reader.kinds, func(index int) model.Counts { return counts[index] })
 				compressor.keepCopies(version)
+				version.built = time.Now().Add(time.Hour)
 				for viewer := range templateCost + 3 {
 					answer := Answer{page: version, read: read}
 					for _, flag := range rapid.SliceOfN(rapid.IntRange(0, len(version.flags)-1), 1, 3).Draw(t, "flags") {
