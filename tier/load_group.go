@@ -55,7 +55,9 @@ func (f *flight) callLoaders(tasks []task) (Position, error) {
 	default:
 		<-group.done
 	}
-	f.grouped = group.flights > 1 && group.err == nil
+	// A loader may hang on one flight's key. If the log is failing too, it is the database that hangs.
+	hung := errors.Is(group.err, context.DeadlineExceeded) && (c.follower == nil || !c.follower.failing.Load())
+	f.grouped = group.flights > 1 && (group.err == nil || hung)
 	return group.stamp, group.err
 }
 

@@ -11,16 +11,24 @@ import (
 	"github.com/tierfeed/tierfeed/tier"
 )
 
+const hangingKey = -9
+
 // waitTogether has each key's read wait behind one load, and gives their errors and the loader's later calls.
 func waitTogether(t *testing.T, keys ...int) (errs []error, calls [][]int) {
+	var mu sync.Mutex
 	release := make(chan struct{})
 	items := tier.NewItems(openCache(t, tier.Options{MaxLoads: 1}), tier.ItemOptions[int, int]{
 		Name: "item",
-		Load: func(_ context.Context, keys []int) (map[int]int, error) {
+		Load: func(ctx context.Context, keys []int) (map[int]int, error) {
 			if keys[0] == 0 {
 				<-release
 			} else {
+				mu.Lock()
 				calls = append(calls, keys)
+				mu.Unlock()
+			}
+			if slices.Contains(keys, hangingKey) {
+				<-ctx.Done()
 			}
 			if slices.Min(keys) < 0 {
 				return nil, errors.New("a bad key")
@@ -60,6 +68,16 @@ func TestLoadsThatWaitAreJoined(t *testing.T) {
 func TestOneCallersBadKeyFailsNobodyElseInItsGroup(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		if errs, _ := waitTogether(t, 1, -2, 3); errs[0] != nil || errs[1] == nil || errs[2] != nil {
+			t.Errorf("the reads got %v", errs)
+		}
+	})
+}
+
+func TestOneCallersHangingKeyFailsNobodyElseInItsGroup(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		// The one permit may go to the hanging key again, and then the others are refused as busy.
+		errs, _ := waitTogether(t, 1, hangingKey)
+		if errs[0] != nil && !errors.Is(errs[0], tier.ErrBusy) || errs[1] == nil {
 			t.Errorf("the reads got %v", errs)
 		}
 	})

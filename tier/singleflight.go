@@ -29,7 +29,7 @@ type flight struct {
 	// These may be read once done is closed.
 	source     Source
 	sharedWait time.Duration
-	// grouped is set if its loaders were also given the keys of other flights.
+	// grouped is set if the keys of other flights may be why its loaders failed.
 	grouped bool
 }
 
