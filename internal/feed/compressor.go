@@ -82,11 +82,10 @@ func (c *compressor) appendGzip(dst []byte, answer *Answer) []byte {
 	p := answer.page
 	// A copy is smaller than a filled template, and quicker to send.
 	keep := p.serial != 0 && answer.more == nil && (!answer.personal() || time.Since(p.built) > settledAge)
-	if !keep && p.layoutSerial != 0 {
+	// More kinds of reaction have counts and flags outside the slots.
+	if !keep && p.layoutSerial != 0 && len(answer.read.reader.kinds) == 0 {
 		if template := c.template(answer); template != nil {
-			if filled, ok := template.fill(dst, answer); ok {
-				return filled
-			}
+			return template.fill(dst, answer)
 		}
 	}
 	packed := c.pack(answer.Append)

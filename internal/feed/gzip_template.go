@@ -90,8 +90,8 @@ func (t *gzipTemplate) fits(p *page) bool {
 	return true
 }
 
-// fill appends the gzipped answer, whose page must fit. It reports false if a flag that is set lies in no slot.
-func (t *gzipTemplate) fill(dst []byte, answer *Answer) (_ []byte, ok bool) {
+// fill appends the gzipped answer, whose page must fit and have only boolFlags.
+func (t *gzipTemplate) fill(dst []byte, answer *Answer) []byte {
 	start, p := len(dst), answer.page
 	// The plain text is needed only for its checksum.
 	dst = append(append(dst, t.packed...), t.plain...)
@@ -104,9 +104,6 @@ func (t *gzipTemplate) fill(dst []byte, answer *Answer) (_ []byte, ok bool) {
 	}
 	i := 0
 	for f := range answer.setFlags {
-		if f.kind != boolFlag {
-			return dst[:start], false
-		}
 		for p.changing[i].to <= f.at {
 			i++
 		}
@@ -116,5 +113,5 @@ func (t *gzipTemplate) fill(dst []byte, answer *Answer) (_ []byte, ok bool) {
 		copy(packed[s.packed:], plain[s.plain:][:s.width])
 	}
 	dst = binary.LittleEndian.AppendUint32(dst[:start+len(packed)], crc32.ChecksumIEEE(plain))
-	return binary.LittleEndian.AppendUint32(dst, uint32(len(plain))), true
+	return binary.LittleEndian.AppendUint32(dst, uint32(len(plain)))
 }
