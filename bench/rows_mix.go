@@ -20,6 +20,8 @@ const (
 	mixReads = 100_000
 	// mixComments are written before the community mix begins.
 	mixComments = 20_000
+	// meanThread is the rank of a post whose page of comments is about as long as the mean of those read.
+	meanThread = 200
 )
 
 func mixRows(database string) []row {
@@ -111,7 +113,7 @@ func communityMix(b *bench, m *mix) error {
 	})
 	m.kinds = map[string]call{
 		"/feed": gzipped(m.hotPage(unreacted)), "/detail/": gzipped(m.detail(unreacted, m.posts[0])), "/content": body(unreacted, m.posts[0]),
-		"/comments": thread(unreacted, m.posts[0]), "/unread": unread(unreacted),
+		"/comments": thread(unreacted, m.posts[meanThread]), "/unread": unread(unreacted),
 	}
 	return b.doMany(m.node, len(m.writes), func(i int) call { return m.writes[i] })
 }
