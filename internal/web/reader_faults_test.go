@@ -296,3 +296,20 @@ func TestThePageMakesNoRequestItself(t *testing.T) {
 		}
 	}
 }
+
+func TestAPostTakenDownBeforeItsBodyArrivesIsReadAgain(t *testing.T) {
+	t.Parallel()
+	site := apptest.New(t, apptest.Options{})
+	id := site.User("ann").Create(apptest.Fields{"title": "Hello", "content": "The body"}).ID
+	proxy := newProxy(t, site.Nodes...)
+	proxy.inject(hangRequest, `/live`)
+	p := newTab(t, startBrowser(t), proxy.URL)
+	p.signIn("root", "admin")
+	fault := proxy.inject(delayRequest, `/content`)
+	p.goTo("#/post/" + id)
+	fault.wait()
+	site.Admin().Post("admin/posts/"+id+"/takedown", nil)
+	fault.end()
+	p.see(".prose", "The body")
+	p.see("[name=restore]", "")
+}

@@ -14,7 +14,7 @@ import {
   useTitle,
 } from "../core/hooks";
 import { link } from "../core/route";
-import type { Detail } from "../core/types";
+import type { Detail, Served } from "../core/types";
 import { Dialog } from "../parts/dialog";
 import { ImageOrLink, renewImagesMillis } from "../parts/images";
 import { Badges, Edited, ServedChip, SpaceLink, Tags } from "../parts/labels";
@@ -37,11 +37,18 @@ export function PostPage({ id, commentId }: { id: string; commentId?: string }):
   const renderer = useRenderer();
   // Fetched beside the post rather than after it. A failure is told where the comments would be.
   useLoad(commentsCode);
-  const loaded = useLoad(async () => {
+  const read = async (mayRepeat: boolean): Promise<{ post: Detail; served: Served | null; content: string }> => {
     const [post, served] = await api.timed("knowposts/detail/{id}", { path: { id } });
     store.learn(post);
-    return { post, served, content: await api.content(post) };
-  });
+    try {
+      return { post, served, content: await api.content(post) };
+    } catch (error) {
+      // Hidden between the two requests, a post has a new address for those who may still read its body.
+      if (mayRepeat && hasStatus(error, 404)) return read(false);
+      throw error;
+    }
+  };
+  const loaded = useLoad(() => read(true));
   const renewImages = useThrottled(loaded.reload, renewImagesMillis);
   useTitle(loaded.value && (loaded.value.post.title || t.untitled));
   useBanner(loaded.value && loaded);
