@@ -24,20 +24,24 @@ build: ## Build bin/tierfeed
 # With the profile, every package would be compiled once more for cmd/tierfeed alone.
 test lint: export GOFLAGS := $(shell go env GOFLAGS) -pgo=off
 
+# From an empty build cache, the compiler and the linter spend much of their time collecting garbage.
+test lint tools: export GOGC := 400
+test lint tools: export GOMEMLIMIT := 2GiB
+DEFAULT_GC := -exec 'env -u GOGC -u GOMEMLIMIT'
+
 # SQLite's translated C shares no Go memory, and is several times slower under the race detector.
 UNWATCHED := -gcflags=modernc.org/sqlite/lib=-race=false
 
 test: tools lint client-check web-check ## Install what is missing, lint, and run every test
 	scripts/pin-tier --check
-	$(call each_module,go test -race $(UNWATCHED) -vet=off -count=1 -timeout 30m ./...)
+	$(call each_module,go test -race $(UNWATCHED) $(DEFAULT_GC) -vet=off -count=1 -timeout 30m ./...)
 
 pin: ## Make go.mod require the last commit that changed tier/
 	scripts/pin-tier
 
-lint: ## Run golangci-lint and go vet
+lint: ## Run golangci-lint, which includes go vet
 	@scripts/go-tool $(GOLANGCI_LINT)
 	$(call each_module,"$(CURDIR)/bin/golangci-lint" run ./...)
-	$(call each_module,go vet ./...)
 
 tools: ## Install the servers and the browser that the tests start
 	@scripts/system-tools cc redis mysql postgres pgbouncer nginx curl chromium exiftool webp
