@@ -12,6 +12,7 @@ import (
 
 	"github.com/puzpuzpuz/xsync/v4"
 	"github.com/valyala/fasthttp"
+	"golang.org/x/time/rate"
 
 	"github.com/tierfeed/tierfeed/internal/model"
 )
@@ -22,6 +23,9 @@ const (
 	// One search closes up to 1/closedShare of the cap, so that most new connections need no search.
 	closedShare = 32
 	acceptPause = 50 * time.Millisecond
+	// At the cap, accepting pauses up to maxRoomPauses times in a row, and for a tenth of the time in the long run.
+	roomPause     = 5 * time.Millisecond
+	maxRoomPauses = 200
 )
 
 var errTooManyConnections = model.Refuse(model.ReasonOverloaded, "the server has too many connections: try again")
@@ -31,6 +35,7 @@ var errTooManyConnections = model.Refuse(model.ReasonOverloaded, "the server has
 type connLimiter struct {
 	Limits
 	maxSockets int
+	pauses     *rate.Limiter
 	// The state can't travel in a wrapper around its connection: fasthttp would no longer use writev.
 	states *xsync.Map[net.Conn, *connState]
 	// recent spares most requests that lookup. Its index is fasthttp's number for the connection.
@@ -50,7 +55,10 @@ func (c *connState) waitFrom(uptime time.Duration) { c.since.Store(int64(uptime)
 func (c *connState) markBusy()                     { c.since.Store(math.MaxInt64) }
 
 func newConnLimiter(limits Limits) *connLimiter {
-	return &connLimiter{Limits: limits, maxSockets: maxSockets(), states: xsync.NewMap[net.Conn, *connState]()}
+	return &connLimiter{
+		Limits: limits, maxSockets: maxSockets(), states: xsync.NewMap[net.Conn, *connState](),
+		pauses: rate.NewLimiter(rate.Every(10*roomPause), maxRoomPauses),
+	}
 }
 
 // stateOf finds a request's connection. The first request ends the short wait that it began with.
@@ -85,6 +93,18 @@ func (l *connLimiter) admit(conn net.Conn, now time.Duration) bool {
 	added := &connState{conn: conn}
 	added.waitFrom(now)
 	l.states.Store(conn, added)
+	return true
+}
+
+// admitSoon waits a little for room. A burst is accepted faster than it is answered, and so reaches
+// the cap with connections that are about to end.
+func (l *connLimiter) admitSoon(conn net.Conn, started time.Time) bool {
+	for !l.admit(conn, time.Since(started)) {
+		if !l.pauses.Allow() {
+			return false
+		}
+		time.Sleep(roomPause)
+	}
 	return true
 }
 
@@ -153,7 +173,7 @@ func (l limitedListener) Accept() (net.Conn, error) {
 			s.acceptLog.Do(func() { s.options.Logger.Error("cannot accept a connection", "error", err) })
 			s.conns.closeLongestWaiting(s.Uptime(time.Now()))
 			time.Sleep(acceptPause)
-		case s.conns.admit(conn, s.Uptime(time.Now())):
+		case s.conns.admitSoon(conn, s.started):
 			return conn, nil
 		default:
 			var refusal fasthttp.RequestCtx

@@ -4,6 +4,7 @@ import (
 	"net"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -49,4 +50,26 @@ func TestOnlyTheLongestWaitingConnectionsAreClosed(t *testing.T) {
 	if l.observe(busy, fasthttp.StateClosed); !l.admit(new(fakeConn), time.Hour) {
 		t.Fatal("a connection that ended kept its place")
 	}
+}
+
+func TestABurstWaitsForRoomButALastingCrowdIsRefusedAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l, started := newConnLimiter(Limits{MaxConnections: 1}), time.Now()
+		first, second := new(fakeConn), new(fakeConn)
+		l.admitSoon(first, started)
+		time.AfterFunc(minWait/10, func() { l.observe(first, fasthttp.StateClosed) })
+		if !l.admitSoon(second, started) || first.closed {
+			t.Fatal("a newcomer did not wait for a connection to end")
+		}
+		state, _ := l.states.Load(second)
+		state.markBusy()
+		for range 1000 {
+			if l.admitSoon(new(fakeConn), started) {
+				t.Fatal("a newcomer was admitted past the cap")
+			}
+		}
+		if took := time.Since(started); took > 2*time.Second {
+			t.Errorf("refusing 1,000 took %v", took)
+		}
+	})
 }
