@@ -30,7 +30,7 @@ func (w *Writer) writeBatches(queue <-chan *command) {
 		if len(waiting) == 0 {
 			select {
 			case cmd := <-queue:
-				waiting = group.gather(queue, cmd)
+				waiting = group.gather(queue, cmd, yield())
 			case <-w.ctx.Done():
 				return
 			}

@@ -8,10 +8,10 @@ import (
 )
 
 // commitsIn counts the batches, of half a millisecond each, that the groupCommit lets through in a second.
-func commitsIn(queue chan *command, answer func([]*command)) (commits int) {
+func commitsIn(queue chan *command, busy bool, answer func([]*command)) (commits int) {
 	var group groupCommit
 	for start := time.Now(); time.Since(start) < time.Second; commits++ {
-		batch := group.gather(queue, <-queue)
+		batch := group.gather(queue, <-queue, busy)
 		for len(queue) > 0 {
 			batch = append(batch, <-queue)
 		}
@@ -33,8 +33,11 @@ func TestClientsWhoAwaitTheirAnswersAreHardlyDelayed(t *testing.T) {
 				}
 			}
 			askAgain(make([]*command, clients))
-			if commits := commitsIn(queue, askAgain); commits < 1400 {
+			if commits := commitsIn(queue, false, askAgain); commits < 1400 {
 				t.Errorf("%d clients got %d commits of a possible 2,000", clients, commits)
+			}
+			if commits := commitsIn(queue, true, askAgain); commits < 800 {
+				t.Errorf("on a busy node, %d clients got %d commits of a possible 2,000", clients, commits)
 			}
 		})
 	}
@@ -51,11 +54,31 @@ func TestAStreamOfWritesSharesFewCommits(t *testing.T) {
 				time.Sleep(300 * time.Microsecond)
 			}
 		}()
-		if commits := commitsIn(queue, func([]*command) {}); commits > 150 {
+		if commits := commitsIn(queue, false, func([]*command) {}); commits > 150 {
 			t.Errorf("3,300 writes took %d commits", commits)
 		}
 		<-done
 	})
+}
+
+func TestAThinStreamSharesCommitsOnlyOnABusyNode(t *testing.T) {
+	for busy, want := range map[bool][2]int{false: {100, 101}, true: {24, 27}} {
+		synctest.Test(t, func(t *testing.T) {
+			queue := make(chan *command, 110)
+			done := make(chan struct{})
+			go func() {
+				defer close(done)
+				for range cap(queue) {
+					queue <- nil
+					time.Sleep(10*time.Millisecond + time.Microsecond)
+				}
+			}()
+			if commits := commitsIn(queue, busy, func([]*command) {}); commits < want[0] || commits > want[1] {
+				t.Errorf("busy is %v, and 100 writes took %d commits", busy, commits)
+			}
+			<-done
+		})
+	}
 }
 
 func TestWritesAmongReadsOnOneCoreShareCommits(t *testing.T) {
@@ -78,7 +101,7 @@ func TestWritesAmongReadsOnOneCoreShareCommits(t *testing.T) {
 		var group groupCommit
 		commits := 0
 		for written := 0; written < clients*each; commits++ {
-			batch := group.gather(queue, <-queue)
+			batch := group.gather(queue, <-queue, yield())
 			for len(queue) > 0 {
 				batch = append(batch, <-queue)
 			}
