@@ -139,7 +139,10 @@ func (g *Generator) Run(ctx context.Context, limit time.Duration) ([]Result, err
 	results := make([]Result, len(g.streams))
 	for i, s := range g.streams {
 		results[i] = s.result
-		results[i].Elapsed = time.Since(g.started)
+		// A stream that waits only for its own answers is not charged for the last of another's.
+		if s.Rate > 0 || s.result.Elapsed == 0 {
+			results[i].Elapsed = time.Since(g.started)
+		}
 	}
 	return results, nil
 }
@@ -213,6 +216,7 @@ func (g *Generator) receive(c *connection, limit time.Duration) error {
 	if err := s.record(c.request, got, now, now-c.sent); err != nil {
 		return err
 	}
+	s.result.Elapsed = now
 	g.inFlight--
 	c.request, c.partial = nil, c.partial[:0]
 	if s.Rate == 0 && s.due(now, limit) {
