@@ -30,7 +30,7 @@ func (w *Writer) writeBatches(queue <-chan *command) {
 		if len(waiting) == 0 {
 			select {
 			case cmd := <-queue:
-				waiting = group.gather(queue, cmd, yield())
+				waiting = group.gather(queue, cmd, group.yield())
 			case <-w.ctx.Done():
 				return
 			}

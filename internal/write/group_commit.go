@@ -12,8 +12,9 @@ const (
 	maxInterval    = 20 * time.Millisecond
 	// busyInterval is the time between small batches while other work waits for every core.
 	busyInterval = 40 * time.Millisecond
-	// busyDelay for a turn on a core means that.
-	busyDelay = 100 * time.Microsecond
+	// The node is that busy if the writer waits longer than busyDelay for a core, on average.
+	busyDelay      = 80 * time.Microsecond
+	delaySmoothing = 8
 	// efficientSize is the size at which a batch's commit no longer costs more than its commands.
 	efficientSize = 64
 	// eagerBatchCount is how many batches skip the wait after one wait was in vain.
@@ -34,25 +35,30 @@ type groupCommit struct {
 	last, next time.Time
 	// eager is the number of eager batches left.
 	eager int
+	// delay is a moving average of the writer's wait for a core.
+	delay time.Duration
 }
 
 // yield lets the requests that are ready run first, and reports whether the node is busy with them.
-// Go would run the writer ahead of them, so that each write were committed before the next is even read.
-func yield() (busy bool) {
+// Otherwise Go runs the writer ahead of them, and each write is committed before the next is even read.
+func (g *groupCommit) yield() (busy bool) {
 	began := time.Now()
 	runtime.Gosched()
-	return time.Since(began) > busyDelay
+	// One long wait, as for the garbage collector, is not enough.
+	g.delay += (min(time.Since(began), 4*busyDelay) - g.delay) / delaySmoothing
+	return g.delay > busyDelay
 }
 
 // gather adds commands to the first as they come, until there are enough or the time is up.
 func (g *groupCommit) gather(queue <-chan *command, first *command, busy bool) []*command {
 	batch := []*command{first}
-	enough, due := g.previous, g.next
+	// A wait shorter than telling shows nothing about who is writing.
+	enough, due, telling := g.previous, g.next, time.Duration(0)
 	switch {
 	case g.eager > 0:
 		g.eager--
 	case busy && enough < efficientSize:
-		enough, due = efficientSize, g.last.Add(busyInterval)
+		enough, due, telling = efficientSize, g.last.Add(busyInterval), busyInterval/2
 	case enough > 1:
 		enough = max(enough, efficientSize)
 	}
@@ -65,7 +71,7 @@ func (g *groupCommit) gather(queue <-chan *command, first *command, busy bool) [
 			batch = append(batch, cmd)
 		case <-timeUp.C:
 			// If all came back in the first quarter of the wait, and then nobody, they are waiting for us.
-			if len(batch) >= g.previous && 4*latest.Sub(began) < time.Since(began) {
+			if waited := time.Since(began); len(batch) >= g.previous && waited >= telling && 4*latest.Sub(began) < waited {
 				g.eager = eagerBatchCount
 			} else {
 				g.eager = 0

@@ -101,7 +101,7 @@ func TestWritesAmongReadsOnOneCoreShareCommits(t *testing.T) {
 		var group groupCommit
 		commits := 0
 		for written := 0; written < clients*each; commits++ {
-			batch := group.gather(queue, <-queue, yield())
+			batch := group.gather(queue, <-queue, group.yield())
 			for len(queue) > 0 {
 				batch = append(batch, <-queue)
 			}
