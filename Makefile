@@ -30,7 +30,8 @@ test lint tools: export GOMEMLIMIT := 2GiB
 DEFAULT_GC := -exec 'env -u GOGC -u GOMEMLIMIT'
 
 # SQLite's translated C shares no Go memory, and is several times slower under the race detector.
-UNWATCHED := -gcflags=modernc.org/sqlite/lib=-race=false
+# The browser's generated protocol is as slow to compile under it.
+UNWATCHED := -gcflags=modernc.org/sqlite/lib=-race=false -gcflags=github.com/chromedp/cdproto/...=-race=false
 
 test: tools lint client-check web-check ## Install what is missing, lint, and run every test
 	scripts/pin-tier --check
