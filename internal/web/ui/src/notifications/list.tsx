@@ -30,7 +30,9 @@ export function Notifications(): VNode {
   // What arrives above the window, or in a hidden tab, has not been shown.
   const [top, topInView] = useInView<HTMLDivElement>();
   const page = rows.value?.firstPage;
-  useMarkRead(useTabVisible() && topInView && page?.items.some((entry) => entry.unread) ? page.headCursor : null);
+  const shown = useTabVisible() && topInView && page?.items.some((entry) => entry.unread);
+  // One that arrives as another is marked leaves the count as it was, so the stream says nothing of it.
+  useMarkRead(shown && page ? page.headCursor : null, rows.refresh);
 
   return (
     <div class="column notifications">
@@ -57,7 +59,7 @@ function useTabVisible(): boolean {
 }
 
 /** Marks as read all up to the last cursor that it was given, and has the bell count again. */
-function useMarkRead(cursor: string | null): void {
+function useMarkRead(cursor: string | null, onMarked: () => void): void {
   const { api, store } = useApp();
   const last = useRef(cursor);
   last.current = cursor ?? last.current;
@@ -66,6 +68,7 @@ function useMarkRead(cursor: string | null): void {
     if (upTo === null) return;
     await api.post("notifications/read", { body: { upTo }, keepalive: true });
     store.unread.value = undefined;
+    onMarked();
   }, upTo);
   useBanner(marked);
 }

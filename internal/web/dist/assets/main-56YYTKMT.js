@@ -1,2 +1,0 @@
-/*! Licences of the bundled libraries: ../licenses.txt */
-import{Ma as t,Oa as r,ga as o,ha as p,sa as e}from"./chunk-3UXGBN3L.js";var m=new o;m.start();r(e(p.Provider,{value:m,children:e(t,{})}),document.getElementById("app"));
