@@ -173,7 +173,8 @@ func (v *viewpoint) layOutNotifications(key pageKey) (*layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := selectPage(v, newNoticeSource(v), ofList(model.NotificationList(v.session.num()), nil), from, 0, int(key.size))
+	newSource := func() entrySource[notice] { return newNoticeSource(v) }
+	found, err := selectMoving(v, newSource, model.NotificationList(v.session.num()), from, int(key.size))
 	if err != nil {
 		return nil, err
 	}

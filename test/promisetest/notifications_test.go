@@ -24,6 +24,7 @@ func TestNotifications(t *testing.T) {
 		subtest{"none cross a block or come from a suspended user", noneAcrossBlocks},
 		subtest{"unread stops at 100", unreadStopsAt100},
 		subtest{"another node shows one within a second", notifiedWithinASecond},
+		subtest{"one that moves to the top during a read is on the page", movingNotification},
 		subtest{"an import makes none", importNotifiesNobody},
 		subtest{"they are kept for 90 days", notificationsExpire},
 	)
@@ -304,4 +305,25 @@ func notificationsExpire(t *testing.T, c *cast) {
 	c.advance(2 * day)
 	must(t, c.Writer.ExpireNotificationsNow(t.Context()))
 	c.wantNotified(c.ann, "comment by "+c.cat.id)
+}
+
+// The far node has only the top of the list, and loads the rest before the log tells it of the move.
+func movingNotification(t *testing.T, c *cast) {
+	const comments = 40
+	for i := range 3 {
+		author := c.person(fmt.Sprint("author", i))
+		post := author.Publish("Liked").ID
+		c.bob.React("like", post)
+		for _, answer := range together(t, comments, func(int) (*apptest.Response, error) {
+			return c.bob.Unchecked().Try(http.MethodPost, "knowposts/"+post+"/comments", fields{"content": "Later"})
+		}) {
+			answer.Want(http.StatusCreated)
+		}
+		c.Sync()
+		reader := author.On(c.far).Unchecked()
+		reader.Get("notifications?size=1").Want(http.StatusOK)
+		c.cat.Unchecked().React("like", post)
+		page := apptest.As[struct{ Items []notification }](reader.Get("notifications?size=50").Want(http.StatusOK))
+		equal(t, "the entries", len(page.Items), comments+1)
+	}
 }
