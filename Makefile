@@ -33,6 +33,8 @@ DEFAULT_GC := -exec 'env -u GOGC -u GOMEMLIMIT'
 # The browser's generated protocol is as slow to compile under it.
 UNWATCHED := -gcflags=modernc.org/sqlite/lib=-race=false -gcflags=github.com/chromedp/cdproto/...=-race=false
 
+# The linter compiles every package, and with these flags the tests need not do it again.
+test: LINT_BUILD := -race $(UNWATCHED)
 test: tools lint client-check web-check ## Install what is missing, lint, and run every test
 	scripts/pin-tier --check
 	$(call each_module,go test -race $(UNWATCHED) $(DEFAULT_GC) -vet=off -count=1 -timeout 30m ./...)
@@ -42,7 +44,7 @@ pin: ## Make go.mod require the last commit that changed tier/
 
 lint: ## Run golangci-lint, which includes go vet
 	@scripts/go-tool $(GOLANGCI_LINT)
-	$(call each_module,"$(CURDIR)/bin/golangci-lint" run ./...)
+	$(call each_module,GOFLAGS="$$GOFLAGS $(LINT_BUILD)" "$(CURDIR)/bin/golangci-lint" run ./...)
 
 tools: ## Install the servers and the browser that the tests start
 	@scripts/system-tools cc redis mysql postgres pgbouncer nginx curl chromium exiftool webp
