@@ -133,6 +133,8 @@ type threadWalk struct {
 	floor uint64
 	last  time.Time
 	seen  map[*comment]bool
+	// unnamed are the ids of comments that came without text before their creation was answered.
+	unnamed []string
 }
 
 func newThreadWalk(viewer *user, p *post, root *comment, size int) *threadWalk {
@@ -174,7 +176,7 @@ func (k *threadWalk) check(w window, got list[shownComment]) error {
 	}
 	whole := window{model: w.model, floor: k.floor}
 	for _, c := range k.post.comments {
-		if got.NextCursor == "" && c.root == k.root && !k.seen[c] && whole.inThread(c).certain() {
+		if got.NextCursor == "" && c.root == k.root && !k.seen[c] && !slices.Contains(k.unnamed, c.id) && whole.inThread(c).certain() {
 			return fmt.Errorf("skip: the walk under %s ends without %s", k.post.name, c.name)
 		}
 	}
@@ -185,6 +187,7 @@ func (k *threadWalk) step(w window, got shownComment) error {
 	c, err := k.post.identifyComment(got)
 	switch {
 	case c == nil || err != nil:
+		k.unnamed = append(k.unnamed, got.ID)
 		return err
 	case c.root != k.root || !w.inThread(c).yes:
 		return fmt.Errorf("stray comment: %s does not belong in this list", c.name)
