@@ -53,6 +53,8 @@ func waitTogether(t *testing.T, keys ...int) (errs []error, calls [][]int) {
 	}
 	close(release)
 	reads.Wait()
+	// A read doesn't wait for a loader that timed out.
+	synctest.Wait()
 	return errs[1:], calls
 }
 
