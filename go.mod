@@ -24,7 +24,7 @@ require (
 	github.com/redis/rueidis v1.0.80
 	github.com/schollz/progressbar/v3 v3.19.1
 	github.com/standard-webhooks/standard-webhooks/libraries v1.3.0
-	github.com/tierfeed/tierfeed/tier v0.0.0-20270105075535-a51dcda80f84
+	github.com/tierfeed/tierfeed/tier v0.0.0-20270105162339-b0e2f1019d12
 	github.com/valyala/fasthttp v1.80.0
 	go.yaml.in/yaml/v3 v3.0.6
 	golang.org/x/sync v0.25.0
