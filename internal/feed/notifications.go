@@ -1,7 +1,6 @@
 package feed
 
 import (
-	"iter"
 	"slices"
 	"strconv"
 	"time"
@@ -205,21 +204,12 @@ func (v *viewpoint) layOutUnread() (*layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	unread := collector[notice]{source: newNoticeSource(v), want: maxUnread}
-	err = unread.collect(above(readUpTo, v.reader.lists.Walk(v.ctx, nil, model.NotificationList(v.session.num()))))
-	count := len(unread.items)
+	count, err := readMoving(v, model.NotificationList(v.session.num()), readUpTo, func(walk entryWalk) (int, error) {
+		unread := collector[notice]{source: newNoticeSource(v), want: maxUnread}
+		err := unread.collect(walk)
+		return len(unread.items), err
+	})
 	return &layout{whole: []byte(`{"count":` + strconv.Itoa(count) + "}"), sharing: sharing{unread: int32(count)}}, err
-}
-
-// above ends a walk at a rank.
-func above(rank int64, walk iter.Seq2[model.Entry, error]) iter.Seq2[model.Entry, error] {
-	return func(yield func(model.Entry, error) bool) {
-		for entry, err := range walk {
-			if err == nil && entry.Rank <= rank || !yield(entry, err) {
-				return
-			}
-		}
-	}
 }
 
 // Unread answers the number of the caller's unread notifications. It costs one lookup while nothing has changed.

@@ -24,7 +24,10 @@ func TestNotifications(t *testing.T) {
 		subtest{"none cross a block or come from a suspended user", noneAcrossBlocks},
 		subtest{"unread stops at 100", unreadStopsAt100},
 		subtest{"another node shows one within a second", notifiedWithinASecond},
-		subtest{"one that moves to the top during a read is on the page", movingNotification},
+		subtest{"one that moves to the top during a read is on the page", movingNotification(func(reader apptest.Client) int {
+			return len(apptest.As[struct{ Items []notification }](reader.Get("notifications?size=50").Want(http.StatusOK)).Items)
+		})},
+		subtest{"and in the unread count", movingNotification(apptest.Client.Unread)},
 		subtest{"an import makes none", importNotifiesNobody},
 		subtest{"they are kept for 90 days", notificationsExpire},
 	)
@@ -307,23 +310,28 @@ func notificationsExpire(t *testing.T, c *cast) {
 	c.wantNotified(c.ann, "comment by "+c.cat.id)
 }
 
-// The far node has only the top of the list, and loads the rest before the log tells it of the move.
-func movingNotification(t *testing.T, c *cast) {
-	const comments = 40
-	for i := range 3 {
-		author := c.person(fmt.Sprint("author", i))
-		post := author.Publish("Liked").ID
-		c.bob.React("like", post)
-		for _, answer := range together(t, comments, func(int) (*apptest.Response, error) {
-			return c.bob.Unchecked().Try(http.MethodPost, "knowposts/"+post+"/comments", fields{"content": "Later"})
-		}) {
-			answer.Want(http.StatusCreated)
+// The far node has only the top of the list, and loads the rest before the log tells it of the moves.
+// One entry moves out of the rest, and one within the top.
+func movingNotification(count func(reader apptest.Client) int) func(*testing.T, *cast) {
+	return func(t *testing.T, c *cast) {
+		const comments = 40
+		for i := range 3 {
+			author := c.person(fmt.Sprint("author", i))
+			post := author.Publish("Liked").ID
+			c.bob.React("like", post)
+			for _, answer := range together(t, comments, func(int) (*apptest.Response, error) {
+				return c.bob.Unchecked().Try(http.MethodPost, "knowposts/"+post+"/comments", fields{"content": "Later"})
+			}) {
+				answer.Want(http.StatusCreated)
+			}
+			recent := author.Publish("Liked later").ID
+			c.bob.React("like", recent)
+			c.Sync()
+			reader := author.On(c.far).Unchecked()
+			reader.Get("notifications?size=1").Want(http.StatusOK)
+			c.cat.Unchecked().React("like", post)
+			c.cat.Unchecked().React("like", recent)
+			equal(t, "the entries", count(*reader), comments+2)
 		}
-		c.Sync()
-		reader := author.On(c.far).Unchecked()
-		reader.Get("notifications?size=1").Want(http.StatusOK)
-		c.cat.Unchecked().React("like", post)
-		page := apptest.As[struct{ Items []notification }](reader.Get("notifications?size=50").Want(http.StatusOK))
-		equal(t, "the entries", len(page.Items), comments+1)
 	}
 }
